@@ -1,0 +1,1 @@
+"""Where recordings come from: files, video, sensors and the ladder simulator."""

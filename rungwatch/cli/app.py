@@ -1,0 +1,46 @@
+"""The `rungwatch` program."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from rungwatch.cli import commands
+from rungwatch.errors import RungwatchError
+from rungwatch.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rungwatch {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find unsafe ladder actions in skeleton recordings, video and live sensors.
+
+    Start with: rungwatch demo
+    """
+
+
+for _command in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{_command.name}").register(app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="rungwatch")
+    except RungwatchError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

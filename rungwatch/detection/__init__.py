@@ -1,0 +1,1 @@
+"""Using a model: DTW kernels, the streaming detector, events and scoring."""

@@ -1,0 +1,1 @@
+"""What a recording is: joints, layouts, labels, cleaning and features."""

@@ -1,0 +1,1 @@
+"""Learning a model: embeddings, templates and thresholds."""
