@@ -1,0 +1,1 @@
+"""Whole jobs, from files to results: what the commands and the Python API share."""
