@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
+from rungwatch.detection.model import Model
 from rungwatch.detection.scoring import ANY_OVERLAP, MIN_OVERLAP, Judge, Outcome, Tally
 from rungwatch.detection.spans import seconds, uncovered
 from rungwatch.errors import RungwatchError
@@ -19,14 +20,15 @@ NAMES_SHOWN = 5
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A labelled recording and every candidate that was found in it, however weak."""
+    """A labelled recording and every candidate that a model found in it, however weak."""
 
     truth: LabelledRecording
+    model: Model
     candidates: Scan
     group: str
     """Who performed, or else the recording: what is held out together and resampled together."""
     trained_on: bool = False
-    """The model that scanned it had learned from this very recording."""
+    """The model had learned from this very recording."""
 
     @property
     def observed_seconds(self) -> float:
@@ -88,7 +90,7 @@ class Evaluation:
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
-        return [outcome for outcomes in self._outcomes_by_case for outcome in outcomes]
+        return [outcome for outcomes in self.outcomes_by_case for outcome in outcomes]
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:
@@ -125,7 +127,7 @@ class Evaluation:
     ) -> tuple[float, float] | None:
         """The 95% interval of a figure, for one class or for all."""
         groups: dict[str, list[Outcome]] = {}
-        for case, outcomes in zip(self.cases, self._outcomes_by_case, strict=True):
+        for case, outcomes in zip(self.cases, self.outcomes_by_case, strict=True):
             groups.setdefault(case.group, []).extend(o for o in outcomes if label in (None, o.label))
         return share_interval([Tally.of(outcomes).fraction(figure) for outcomes in groups.values()])
 
@@ -169,7 +171,7 @@ class Evaluation:
         return [Judge(case.truth, case.candidates.events, self.min_overlap) for case in self.cases]
 
     @cached_property
-    def _outcomes_by_case(self) -> list[list[Outcome]]:
+    def outcomes_by_case(self) -> list[list[Outcome]]:
         return [judge.outcomes(self.sensitivity) for judge in self._judges]
 
     def _picked(self, point: Point) -> "Evaluation":

@@ -1,7 +1,8 @@
 """Scanning one recording, and what a scan finds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.skeleton.recording import Recording, Source
 
 ROWS_AT_ONCE = 2**14
+
+Reader = Callable[[], Iterable[Recording]]
+"""Gives a recording in consecutive pieces, each time it is called."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,10 @@ class Scan:
     """Each sighting's DTW distances, if they were asked for."""
     error: str | None = None
     """Why the recording could not be read to its end. The rest holds what was found before that."""
+    dims: int = 0
+    """2 or 3, or 0 if nothing could be read."""
+    chunks: Reader = tuple
+    """Reads the rows again, for a player or a clip."""
 
     @property
     def name(self) -> str:
@@ -74,13 +82,14 @@ class Scan:
 def scan_stream(
     model: Model,
     name: str,
-    chunks: Iterable[Recording],
+    chunks: Reader,
     sensitivity: float = DEFAULT_SENSITIVITY,
     traces: bool = False,
 ) -> Scan:
     """Scan consecutive pieces of a recording. If they break off, keep what was found and say why."""
     detector, found = Detector(model, sensitivity), Update()
-    source, times, error = Source(name), [], None
+    source, dims, error = Source(name), 0, None
+    times: list[float] = []
 
     def keep(update: Update) -> None:
         found.closed += update.closed
@@ -88,8 +97,8 @@ def scan_stream(
         found.traces += update.traces if traces else []
 
     try:
-        for chunk in chunks:
-            source = chunk.source
+        for chunk in chunks():
+            source, dims = chunk.source, chunk.dims
             for piece in _pieces(chunk):
                 keep(detector.push(piece))
                 times = [times[0] if times else float(piece.time[0]), float(piece.time[-1])]
@@ -101,14 +110,15 @@ def scan_stream(
     events = sorted(found.closed, key=lambda event: (event.start, event.person, event.label))
     sightings = sorted(found.sightings, key=lambda sighting: (sighting.start, sighting.person))
     start, end = times or (0.0, 0.0)
-    return Scan(source, start, end, tuple(events), tuple(sightings), _joined(found.traces, sightings), error)
+    whole = _joined(found.traces, sightings)
+    return Scan(source, start, end, tuple(events), tuple(sightings), whole, error, dims, chunks)
 
 
 def scan_recording(
     model: Model, recording: Recording, sensitivity: float = DEFAULT_SENSITIVITY, traces: bool = False
 ) -> Scan:
     """Scan a recording that is in memory. One that the model cannot read raises RungwatchError."""
-    scan = scan_stream(model, recording.source.name, [recording], sensitivity, traces)
+    scan = scan_stream(model, recording.source.name, partial(tuple, [recording]), sensitivity, traces)
     if scan.error:
         raise RungwatchError(scan.error)
     return scan
