@@ -1,0 +1,242 @@
+"""Everything that a worker does on the ladder."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rungwatch.capture.simulator.performer import BOTH, OUTWARD, Performer, turned
+from rungwatch.capture.simulator.walking import walk_to
+
+BALL_OF_FOOT, HEEL = 0.1, 0.03
+"""Metres from the ankle to the part of the sole that is on the rung, facing the ladder and facing away."""
+HAND = 0.06
+"""Metres from the wrist to what the hand holds."""
+
+
+@dataclass(frozen=True)
+class Ladder:
+    angle: float
+    """Degrees from the floor."""
+    spacing: float
+    width: float
+
+    @property
+    def rise(self) -> float:
+        """The height gained with each rung."""
+        return self.spacing * math.sin(math.radians(self.angle))
+
+    def point(self, x: float, height: float, clearance: float = 0) -> np.ndarray:
+        """A point on the ladder, or `clearance` metres in front of it."""
+        return np.array([x, height, height / math.tan(math.radians(self.angle)) - clearance])
+
+
+class Climber:
+    """One visit to a ladder, in one style. Rung 0 is the floor."""
+
+    def __init__(self, body: Performer, backward: bool) -> None:
+        """Walk to the ladder and stand at its foot."""
+        self.body, self.backward, self.rung = body, backward, 0
+        between, worker = body.between, body.worker
+        self.ladder = Ladder(min(between(68, 93), 90), between(0.25, 0.31), between(0.38, 0.56))
+        self.on_rails = body.chance(worker.likes_rails)
+        self.diagonal = body.chance(worker.likes_diagonal_gait)
+        self.standoff = worker.standoff + between(-0.04, 0.04)
+        lowest = between(-0.9, -0.35 if self.on_rails else -0.3)
+        self.hand_range = (lowest * worker.arm, min(lowest + between(0.9, 1.7), 0.7) * worker.arm)
+        """Heights above the shoulder between which a hand stays where it is."""
+        # Low hands pull the trunk forward, and a flatter ladder leaves it room.
+        self.lean = (90 - self.ladder.angle) * between(0.3, 0.8) + between(0, 6) - 18 * (lowest + 0.3)
+        self.hands_behind = body.pick([BOTH, BOTH, BOTH, (0,), (1,), ()])
+        """Which hands hold the rails when they face away."""
+        gap = between(0.2, 0.3) if backward else between(0.28, 0.42)
+        walk_to(body, np.array([0, 0, -gap]), 180 if backward else 0)
+
+    def settle(self, seconds: float) -> None:
+        """Take the posture and the holds for this rung."""
+        body = self.body
+        body.pelvis.move(self._pelvis(self.rung), body.now, seconds)
+        body.lean(seconds, *self._posture())
+        for side in BOTH:
+            if side in self._gripping_hands() and not body.grips[side].goal[0]:
+                height = sum(self._hand_range()) / 2 + body.between(-0.08, 0.08)
+                body.grasp(side, self._hold(side, self.rung, height), body.now, seconds)
+            elif side not in (*self._gripping_hands(), *body.loaded):
+                body.pose_arm(
+                    side, (body.between(0, 25), body.between(12, 35), body.between(0.8, 0.96)), seconds
+                )
+
+    def climb(self, rungs: int, pause: float) -> tuple[float, float]:
+        """Go up, or down if `rungs` is negative. Return when the first foot left and the last arrived."""
+        body, up = self.body, rungs > 0
+        awkward = self.backward or bool(body.loaded)
+        both_feet = body.chance(body.worker.likes_both_feet_on_each_rung + 0.2 * awkward)
+        beat = body.paced(0.65, 1.0) * (1.15 if awkward else 1) * (0.8 if both_feet else 1)
+        body.look(0.6, body.between(-25, 25) if up else body.between(5, 40), body.between(-20, 20))
+        start = body.now
+        before_pause = rungs // 2 if pause and abs(rungs) > 1 else 0
+        if before_pause:
+            self._flight(before_pause, both_feet, beat)
+            body.look(min(pause, 0.8), body.between(-20, 30), body.between(-50, 50))
+            body.wait(pause)
+        self._flight(rungs - before_pause, both_feet, beat)
+        return start, body.now - 0.25 * beat
+
+    def turn_round(self) -> None:
+        body, seconds = self.body, self.body.paced(1.6, 2.2)
+        self.backward = not self.backward
+        first = body.pick(BOTH)
+        body.heading.move(body.facing + 180 * OUTWARD[first], body.now, seconds)
+        body.pelvis.move(self._pelvis(self.rung), body.now, seconds)
+        body.lean(seconds / 2, 5)
+        for side, delay in ((first, 0.1), (1 - first, 0.45)):
+            self._place_foot(side, self.rung, body.now + delay * seconds, 0.45 * seconds)
+            if side not in body.loaded:
+                body.pose_arm(side, (20, 20, 0.8), 0.5 * seconds)
+        body.wait(0.55 * seconds)
+        self.settle(0.45 * seconds)
+        body.wait(0.45 * seconds)
+
+    def reach(self, side: int, hold: float) -> tuple[float, float]:
+        """Lean out past the rail, stay for `hold` seconds and come back. Return the start and the end."""
+        body, start, outward = self.body, self.body.now, OUTWARD[side]
+        out, back = body.paced(0.8, 1.3), body.paced(0.8, 1.2)
+        home, far_foot = self._pelvis(self.rung), body.ankles[1 - side]
+        body.pelvis.move(home + np.array([outward * body.between(0.1, 0.24), -0.02, 0.04]), start, out)
+        body.lean(out, self.lean * 0.6, outward * body.between(18, 38), outward * body.between(-10, 20))
+        body.look(0.7 * out, body.between(-15, 15), outward * body.between(30, 65))
+        body.pose_arm(side, (body.between(0, 35), body.between(70, 120), body.between(0.93, 1)), out)
+        # The other hand comes across, or its arm would be too short.
+        far_hold = body.holds[1 - side].goal
+        across = self._hold(1 - side, self.rung, -0.1)
+        across[0] = outward * body.between(0, 0.1)
+        body.grasp(1 - side, across, start, 0.6 * out)
+        on_rung = far_foot.goal
+        if body.chance(0.3):
+            far_foot.move(on_rung + np.array([-outward * body.between(0.05, 0.25), 0.1, -0.05]), start, out)
+        body.wait(out)
+        fiddle(body, (side,), hold, 0.5)
+        far_foot.move(on_rung, body.now, back)
+        body.look(back)
+        body.grasp(1 - side, far_hold, body.now + 0.4 * back, 0.6 * back)
+        self.settle(back)
+        body.wait(back)
+        return start + 0.1 * out, body.now - 0.1 * back
+
+    def work(self, seconds: float) -> None:
+        """Work between the rails, with one hand or both."""
+        body, move = self.body, self.body.paced(0.5, 0.9)
+        hands = body.pick([(0,), (1,), BOTH])
+        raised = body.between(35, 150)
+        for side in hands:
+            body.pose_arm(side, (raised, body.between(-15, 20), body.between(0.55, 0.9)), move)
+        body.lean(move, self.lean * body.between(0.2, 1.3), body.between(-5, 5), body.between(-15, 15))
+        body.look(move, (90 - raised) / 2)
+        body.wait(move)
+        fiddle(body, hands, seconds, 1)
+        self.settle(move)
+        body.wait(move)
+
+    def _flight(self, rungs: int, both_feet: bool, beat: float) -> None:
+        """Climb from both feet on one rung to both feet on another."""
+        body, direction = self.body, 1 if rungs > 0 else -1
+        passed = [self.rung + direction * count for count in range(1, abs(rungs) + 1)]
+        footfalls = [rung for rung in passed for _ in BOTH] if both_feet else [*passed, passed[-1]]
+        # The hips ride on the lower foot.
+        hip_rungs = [min(pair) for pair in zip([self.rung, *footfalls], footfalls, strict=False)]
+        side = body.pick(BOTH)
+        for step, rung in enumerate(footfalls):
+            seconds = beat * body.between(0.9, 1.1)
+            self._place_foot(side, rung, body.now, 0.85 * seconds)
+            body.pelvis.move(self._pelvis(hip_rungs[step]), body.now - 0.2 * seconds, 1.2 * seconds)
+            sway = turned(body.facing, -OUTWARD[side] * body.between(0.02, 0.05), 0, 0)
+            body.pelvis.pulse(sway, body.now - 0.3 * seconds, 1.5 * seconds)
+            rock = (body.between(2, 9), OUTWARD[side] * body.between(-5, 2), body.between(-7, 7))
+            body.trunk.pulse(rock, body.now - 0.4 * seconds, 1.5 * seconds)
+            self._move_hands(side, hip_rungs[step : step + 2], direction, seconds)
+            self.rung = hip_rungs[step]
+            body.wait(seconds)
+            side = 1 - side
+
+    def _move_hands(self, foot: int, hip_rungs: list[int], direction: int, seconds: float) -> None:
+        """Move the hand whose turn it is, if it would be left behind before its next turn."""
+        body, hands = self.body, self._gripping_hands()
+        low, high = self._hand_range()
+        for side in hands:
+            if self.backward:
+                slid = self._hold(side, hip_rungs[0], body.between(low, high))
+                body.grasp(side, slid, body.now - 0.1 * seconds, seconds)
+            elif len(hands) == 1 or (side != foot) == self.diagonal:
+                height = body.holds[side].goal[1] - self._shoulder_height(hip_rungs[-1])
+                if not low <= height <= high:
+                    last_step = len(hip_rungs) == 1
+                    wanted = (low + high) / 2 if last_step else high if direction > 0 else low
+                    hold = self._hold(side, hip_rungs[0], wanted - direction * body.between(0, 0.1))
+                    # A lone hand must snatch at its next hold.
+                    lasts = seconds * (0.55 if len(hands) == 1 else body.between(0.7, 0.95))
+                    start = body.now + seconds * body.between(-0.1, 0.1)
+                    body.grasp(side, hold, start, lasts)
+                    body.holds[side].pulse((0, 0, -0.02 if self.on_rails else -0.08), start, lasts)
+
+    def _place_foot(self, side: int, rung: int, start: float, seconds: float) -> None:
+        body, ankle = self.body, self.body.ankles[side]
+        if rung:
+            x = self._outward(side) * body.between(0.07, 0.12)
+            goal = self.ladder.point(x, rung * self.ladder.rise, HEEL if self.backward else BALL_OF_FOOT)
+            goal[1] += body.worker.ankle_height
+        else:
+            goal = body.footprint(side)
+        # The foot swings clear of the rungs, and is at its highest near the upper one.
+        late = 0.3 if goal[1] > ankle.goal[1] else 0
+        ankle.pulse((0, body.between(0.06, 0.12), 0), start + late * seconds, 0.8 * seconds)
+        ankle.pulse((0, 0, -body.between(0.07, 0.14)), start, seconds)
+        ankle.move(goal, start + (0.3 - late) * seconds / 2, 0.9 * seconds)
+
+    def _pelvis(self, rung: int) -> np.ndarray:
+        worker = self.body.worker
+        if not rung:
+            return self.body.near(0, worker.hip_height - 0.01, -0.03)
+        height = rung * self.ladder.rise + worker.ankle_height + 0.95 * worker.leg
+        foot = self.ladder.point(0, rung * self.ladder.rise)[2]
+        hips = self.ladder.point(0, height, 0.6 * self.standoff if self.backward else self.standoff)
+        hips[2] = np.clip(hips[2], foot - 0.34, foot - 0.02)
+        return hips
+
+    def _posture(self) -> tuple[float, float]:
+        """Degrees of lean forward and to the left."""
+        if self.backward:
+            return 0.4 * self.lean, 0
+        counterweight = -4 * sum(OUTWARD[side] for side in self.body.loaded)
+        return self.lean * (0.6 if self.body.loaded else 1), counterweight
+
+    def _gripping_hands(self) -> tuple[int, ...]:
+        hands = self.hands_behind if self.backward else BOTH
+        return tuple(side for side in hands if side not in self.body.loaded)
+
+    def _hand_range(self) -> tuple[float, float]:
+        arm = self.body.worker.arm
+        return (-0.8 * arm, -0.6 * arm) if self.backward else self.hand_range
+
+    def _shoulder_height(self, rung: int) -> float:
+        lean = math.radians(self.body.worker.stoop + self._posture()[0])
+        return self._pelvis(rung)[1] + self.body.worker.trunk * math.cos(lean)
+
+    def _hold(self, side: int, rung: int, above_shoulder: float) -> np.ndarray:
+        """Where the wrist goes for the hold nearest to this height."""
+        height, x = self._shoulder_height(rung) + above_shoulder, self.ladder.width / 2 + 0.02
+        if not (self.on_rails or self.backward):
+            height, x = round(height / self.ladder.rise) * self.ladder.rise, x - 0.1
+        return self.ladder.point(self._outward(side) * x, height, HAND)
+
+    def _outward(self, side: int) -> int:
+        return -OUTWARD[side] if self.backward else OUTWARD[side]
+
+
+def fiddle(body: Performer, hands: tuple[int, ...], seconds: float, vigour: float) -> None:
+    """Small movements of the hands about where they are, as in painting or driving a screw."""
+    end = body.now + seconds
+    while (stroke := body.between(0.35, 0.9)) < end - body.now:
+        for side in hands:
+            body.arms[side].pulse(vigour * body.rng.uniform(-1, 1, 3) * (14, 14, 0.1), body.now, stroke)
+        body.wait(0.7 * stroke)
+    body.now = end
