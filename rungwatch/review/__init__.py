@@ -1,0 +1,1 @@
+"""Showing results: the report, the player, the labeller and figures."""

@@ -1,0 +1,63 @@
+// Building nodes and wording times. Text only ever enters a page as text nodes.
+
+export function el(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) node.setAttribute(name, value === true ? "" : value);
+  }
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) node.append(child);
+  return node;
+}
+
+export const byId = (id) => document.getElementById(id);
+
+export const pageData = () => JSON.parse(byId("page-data").textContent);
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+export function download(name, text) {
+  const url = URL.createObjectURL(new Blob([text], { type: "text/plain;charset=utf-8" }));
+  el("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+/** Call `actions[key]` on a key press, unless the user is typing or the focused control needs the key. */
+export function shortcuts(target, actions) {
+  target.addEventListener("keydown", (event) => {
+    const key = (event.ctrlKey || event.metaKey ? "mod+" : "") + event.key.toLowerCase();
+    const isTyping = event.target.matches("input:not([type=range], [type=checkbox]), select, textarea");
+    const isPressing = ["enter", " "].includes(key) && event.target.matches(":is(button, summary, a):focus-visible");
+    if (!Object.hasOwn(actions, key) || event.altKey || event.defaultPrevented || isTyping || isPressing) return;
+    event.preventDefault();
+    actions[key](event);
+  });
+}
+
+// A clicked button gives up the focus, so that Space goes on meaning play and does not click it again.
+addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+
+const twoDigits = (number) => String(number).padStart(2, "0");
+
+/** A moment on a recording's clock, as 1:02:03.4. */
+export function clock(seconds, decimals = 1) {
+  const [whole, fraction] = Math.abs(seconds).toFixed(decimals).split(".");
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const lead = hours ? `${hours}:${twoDigits(minutes)}` : minutes;
+  return `${seconds < 0 ? "-" : ""}${lead}:${twoDigits(whole % 60)}${fraction ? `.${fraction}` : ""}`;
+}
+
+/** A length of time as people say it. */
+export function duration(seconds) {
+  const [whole, minutes] = [Math.round(seconds), Math.round(seconds / 60)];
+  if (whole < 60) return `${seconds.toFixed(seconds > 0 && seconds < 9.95 ? 1 : 0)} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${twoDigits(whole % 60)} s`;
+  return `${Math.floor(minutes / 60)} h ${twoDigits(minutes % 60)} min`;
+}
