@@ -1,0 +1,1 @@
+"""The default method: DTW templates in a learned embedding."""
