@@ -1,10 +1,10 @@
 """Ordinary activity on the floor: what a model must learn to pass over."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from rungwatch.capture.simulator.climbing import fiddle
 from rungwatch.capture.simulator.performer import BOTH, OUTWARD, Performer, turned
 from rungwatch.capture.simulator.walking import shuffle, take_steps, walk_to
 
@@ -45,7 +45,7 @@ def work(body: Performer, side: int, seconds: float) -> None:
     body.lean(move, body.between(0, 25))
     body.shift_hips(move, back=0.05)
     body.wait(move)
-    fiddle(body, hands, seconds, body.between(0.6, 2))
+    body.fiddle(hands, seconds, body.between(0.6, 2))
     _recover(body)
 
 
@@ -125,10 +125,13 @@ def gesture(body: Performer, side: int, seconds: float) -> None:
     while body.now < end:
         hands, mirrored = body.pick([(side,), BOTH, BOTH]), body.chance(0.6)
         poses = [(_any_arm_pose(body), _any_arm_pose(body)) for _ in BOTH]
-        move, leg_work = body.paced(0.35, 0.8), body.chance(0.3)
+        quickest, leg_work = body.paced(0.2, 0.55), body.chance(0.3)
         for beat in range(body.pick([1, 2, 2, 4])):
-            for hand in hands:
-                body.pose_arm(hand, poses[beat % 2][0 if mirrored else hand], move)
+            goals = {hand: poses[beat % 2][0 if mirrored else hand] for hand in hands}
+            sweep = max(math.dist(goal, body.arms[hand].goal) for hand, goal in goals.items())
+            move = quickest + sweep / 400
+            for hand, goal in goals.items():
+                body.pose_arm(hand, goal, move)
             body.lean(move, *body.rng.normal((2, 0, 0), (5, 4, 12)))
             body.shift_hips(move, body.between(-0.06, 0.06), leg_work * body.between(0, 0.15))
             body.wait(move * body.between(0.9, 1.3))
@@ -177,13 +180,11 @@ def reach_ground(body: Performer, side: int, seconds: float) -> None:
     """The far reach that is unsafe on a ladder, with the other hand down or up as if on a rail."""
     move, outward = body.paced(0.8, 1.3), OUTWARD[side]
     body.shift_hips(move, outward * body.between(0.05, 0.22), 0.02)
-    body.lean(move, body.between(0, 12), outward * body.between(12, 36), outward * body.between(-10, 20))
-    body.look(move, 0, outward * body.between(30, 65))
-    body.pose_arm(side, (body.between(0, 35), body.between(70, 120), body.between(0.93, 1)), move)
+    body.lean_out(side, move, body.between(0, 15))
     if body.chance(0.6):
         body.pose_arm(1 - side, body.rng.uniform((40, -10, 0.6), (120, 40, 0.95)), move)
     body.wait(move)
-    fiddle(body, (side,), seconds, 0.5)
+    body.fiddle((side,), seconds, 0.5)
     _recover(body)
 
 

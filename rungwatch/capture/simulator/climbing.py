@@ -38,18 +38,19 @@ class Climber:
         """Walk to the ladder and stand at its foot."""
         self.body, self.backward, self.rung = body, backward, 0
         between, worker = body.between, body.worker
-        self.ladder = Ladder(min(between(68, 93), 90), between(0.25, 0.31), between(0.38, 0.56))
+        self.ladder = Ladder(min(between(62, 93), 90), between(0.25, 0.31), between(0.38, 0.56))
         self.on_rails = body.chance(worker.likes_rails)
         self.diagonal = body.chance(worker.likes_diagonal_gait)
-        self.standoff = worker.standoff + between(-0.04, 0.04)
-        lowest = between(-0.9, -0.35 if self.on_rails else -0.3)
-        self.hand_range = (lowest * worker.arm, min(lowest + between(0.9, 1.7), 0.7) * worker.arm)
+        self.standoff = worker.standoff + between(-0.03, 0.03) + 0.004 * (self.ladder.angle - 70)
+        highest = between(-0.35 if self.on_rails else 0, 0.65)
+        self.hand_range = (max(highest - between(0.8, 1.6), -0.9) * worker.arm, highest * worker.arm)
         """Heights above the shoulder between which a hand stays where it is."""
-        # Low hands pull the trunk forward, and a flatter ladder leaves it room.
-        self.lean = (90 - self.ladder.angle) * between(0.3, 0.8) + between(0, 6) - 18 * (lowest + 0.3)
+        self.lean = self._lean_for(between(0.45, 0.7) * worker.arm)
+        slope = 90 - self.ladder.angle
+        self.backward_lean = between(0, 12) - slope * between(0.2, 0.8)
         self.hands_behind = body.pick([BOTH, BOTH, BOTH, (0,), (1,), ()])
         """Which hands hold the rails when they face away."""
-        gap = between(0.2, 0.3) if backward else between(0.28, 0.42)
+        gap = (between(0.2, 0.3) if backward else between(0.3, 0.42)) - 0.006 * slope
         walk_to(body, np.array([0, 0, -gap]), 180 if backward else 0)
 
     def settle(self, seconds: float) -> None:
@@ -71,8 +72,8 @@ class Climber:
         body, up = self.body, rungs > 0
         awkward = self.backward or bool(body.loaded)
         both_feet = body.chance(body.worker.likes_both_feet_on_each_rung + 0.2 * awkward)
-        beat = body.paced(0.65, 1.0) * (1.15 if awkward else 1) * (0.8 if both_feet else 1)
-        body.look(0.6, body.between(-25, 25) if up else body.between(5, 40), body.between(-20, 20))
+        beat = body.paced(0.6, 1.0) * (1.15 if awkward else 1) * (0.8 if both_feet else 1)
+        body.look(0.6, body.between(-25, 25) if up else body.between(5, 60), body.between(-20, 20))
         start = body.now
         before_pause = rungs // 2 if pause and abs(rungs) > 1 else 0
         if before_pause:
@@ -103,19 +104,17 @@ class Climber:
         out, back = body.paced(0.8, 1.3), body.paced(0.8, 1.2)
         home, far_foot = self._pelvis(self.rung), body.ankles[1 - side]
         body.pelvis.move(home + np.array([outward * body.between(0.1, 0.24), -0.02, 0.04]), start, out)
-        body.lean(out, self.lean * 0.6, outward * body.between(18, 38), outward * body.between(-10, 20))
-        body.look(0.7 * out, body.between(-15, 15), outward * body.between(30, 65))
-        body.pose_arm(side, (body.between(0, 35), body.between(70, 120), body.between(0.93, 1)), out)
+        body.lean_out(side, out, 0.6 * self.lean)
         # The other hand comes across, or its arm would be too short.
         far_hold = body.holds[1 - side].goal
-        across = self._hold(1 - side, self.rung, -0.1)
-        across[0] = outward * body.between(0, 0.1)
+        across = self._hold(1 - side, self.rung, -0.2)
+        across[0] = -outward * body.between(0, 0.1)
         body.grasp(1 - side, across, start, 0.6 * out)
         on_rung = far_foot.goal
         if body.chance(0.3):
             far_foot.move(on_rung + np.array([-outward * body.between(0.05, 0.25), 0.1, -0.05]), start, out)
         body.wait(out)
-        fiddle(body, (side,), hold, 0.5)
+        body.fiddle((side,), hold, 0.5)
         far_foot.move(on_rung, body.now, back)
         body.look(back)
         body.grasp(1 - side, far_hold, body.now + 0.4 * back, 0.6 * back)
@@ -133,7 +132,7 @@ class Climber:
         body.lean(move, self.lean * body.between(0.2, 1.3), body.between(-5, 5), body.between(-15, 15))
         body.look(move, (90 - raised) / 2)
         body.wait(move)
-        fiddle(body, hands, seconds, 1)
+        body.fiddle(hands, seconds, 1)
         self.settle(move)
         body.wait(move)
 
@@ -149,10 +148,11 @@ class Climber:
             seconds = beat * body.between(0.9, 1.1)
             self._place_foot(side, rung, body.now, 0.85 * seconds)
             body.pelvis.move(self._pelvis(hip_rungs[step]), body.now - 0.2 * seconds, 1.2 * seconds)
-            sway = turned(body.facing, -OUTWARD[side] * body.between(0.02, 0.05), 0, 0)
+            sway = turned(body.facing, -OUTWARD[side] * body.between(0.02, 0.07), 0, 0)
             body.pelvis.pulse(sway, body.now - 0.3 * seconds, 1.5 * seconds)
-            rock = (body.between(2, 9), OUTWARD[side] * body.between(-5, 2), body.between(-7, 7))
-            body.trunk.pulse(rock, body.now - 0.4 * seconds, 1.5 * seconds)
+            rock = (body.between(-7, 11), OUTWARD[side] * body.between(-9, 4), body.between(-12, 12))
+            body.trunk.pulse(rock, body.now - 0.4 * seconds, 1.7 * seconds)
+            body.heading.pulse(body.between(-12, 12), body.now - 0.4 * seconds, 2 * seconds)
             self._move_hands(side, hip_rungs[step : step + 2], direction, seconds)
             self.rung = hip_rungs[step]
             body.wait(seconds)
@@ -176,12 +176,12 @@ class Climber:
                     lasts = seconds * (0.55 if len(hands) == 1 else body.between(0.7, 0.95))
                     start = body.now + seconds * body.between(-0.1, 0.1)
                     body.grasp(side, hold, start, lasts)
-                    body.holds[side].pulse((0, 0, -0.02 if self.on_rails else -0.08), start, lasts)
+                    body.holds[side].pulse((0.04 * OUTWARD[side], 0, -0.03), start, lasts)
 
     def _place_foot(self, side: int, rung: int, start: float, seconds: float) -> None:
         body, ankle = self.body, self.body.ankles[side]
         if rung:
-            x = self._outward(side) * body.between(0.07, 0.12)
+            x = self._outward(side) * body.between(0.05, 0.12)
             goal = self.ladder.point(x, rung * self.ladder.rise, HEEL if self.backward else BALL_OF_FOOT)
             goal[1] += body.worker.ankle_height
         else:
@@ -195,17 +195,24 @@ class Climber:
     def _pelvis(self, rung: int) -> np.ndarray:
         worker = self.body.worker
         if not rung:
-            return self.body.near(0, worker.hip_height - 0.01, -0.03)
+            return self.body.near(0, worker.hip_height - 0.01, 0)
         height = rung * self.ladder.rise + worker.ankle_height + 0.95 * worker.leg
         foot = self.ladder.point(0, rung * self.ladder.rise)[2]
         hips = self.ladder.point(0, height, 0.6 * self.standoff if self.backward else self.standoff)
-        hips[2] = np.clip(hips[2], foot - 0.34, foot - 0.02)
+        hips[2] = np.clip(hips[2], foot - 0.36, foot + 0.02)
         return hips
+
+    def _lean_for(self, arm_room: float) -> float:
+        """The lean that puts the shoulders this far behind the wrists."""
+        worker, hips = self.body.worker, self._pelvis(1)
+        wrists = self.ladder.point(0, hips[1] + worker.trunk + sum(self.hand_range) / 2, HAND)
+        sine = np.clip((wrists[2] - hips[2] - arm_room) / worker.trunk, -0.05, 0.6)
+        return math.degrees(math.asin(sine)) - worker.stoop
 
     def _posture(self) -> tuple[float, float]:
         """Degrees of lean forward and to the left."""
         if self.backward:
-            return 0.4 * self.lean, 0
+            return self.backward_lean, 0
         counterweight = -4 * sum(OUTWARD[side] for side in self.body.loaded)
         return self.lean * (0.6 if self.body.loaded else 1), counterweight
 
@@ -215,7 +222,7 @@ class Climber:
 
     def _hand_range(self) -> tuple[float, float]:
         arm = self.body.worker.arm
-        return (-0.8 * arm, -0.6 * arm) if self.backward else self.hand_range
+        return (-0.75 * arm, -0.5 * arm) if self.backward else self.hand_range
 
     def _shoulder_height(self, rung: int) -> float:
         lean = math.radians(self.body.worker.stoop + self._posture()[0])
@@ -230,13 +237,3 @@ class Climber:
 
     def _outward(self, side: int) -> int:
         return -OUTWARD[side] if self.backward else OUTWARD[side]
-
-
-def fiddle(body: Performer, hands: tuple[int, ...], seconds: float, vigour: float) -> None:
-    """Small movements of the hands about where they are, as in painting or driving a screw."""
-    end = body.now + seconds
-    while (stroke := body.between(0.35, 0.9)) < end - body.now:
-        for side in hands:
-            body.arms[side].pulse(vigour * body.rng.uniform(-1, 1, 3) * (14, 14, 0.1), body.now, stroke)
-        body.wait(0.7 * stroke)
-    body.now = end

@@ -79,9 +79,13 @@ def pose(body: Performer, time: np.ndarray, rng: np.random.Generator) -> Joints:
         shoulder = collar + chest[:, :, X] * OUTWARD[side] * girdle
         free = _arm_direction(body.arms[side].at(time) + sway(0.9, 2, 1.5, 0.008)) * mirror * worker.arm
         wrist = shoulder + np.einsum("fij,fj->fi", upright, free)
-        wrist += body.grips[side].at(time) * (body.holds[side].at(time) - wrist)
+        grip = body.grips[side].at(time)
+        wrist += grip * (body.holds[side].at(time) - wrist)
+        # On its way to a hold, the hand swings clear of the body.
+        wrist += grip * (1 - grip) * (upright @ (mirror * (0.15, 0, 0.3)))
         # The shoulder follows the hand a little: it shrugs for a high hold and rolls forward for a far one.
-        shoulder = collar + unit(shoulder - collar + 0.1 * (wrist - shoulder)) * girdle
+        shrug = collar + unit(shoulder - collar + 0.1 * (wrist - shoulder)) * girdle - shoulder
+        shoulder, wrist = shoulder + shrug, wrist + (1 - grip) * shrug
         flare = np.radians(worker.elbow_flare + sway(1.5, 7))
         bend = chest[:, :, X] * OUTWARD[side] * np.sin(flare) - chest[:, :, Y] * np.cos(flare)
         elbow, wrist = _limb(shoulder, wrist, worker.upper_arm, worker.forearm, chest[:, :, Z], bend)

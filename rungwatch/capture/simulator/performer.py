@@ -1,7 +1,7 @@
 """A worker's movements as they are planned, one after another.
 
-The world is in metres with y up. The ladder stands at the origin and leans towards +z. A heading of 0 faces +z,
-with the worker's left towards +x; headings are degrees and grow to the left.
+The world is in metres with y up. The ladder stands at the origin and leans towards +z. A heading
+of 0 faces +z, with the worker's left towards +x; headings are degrees and grow to the left.
 """
 
 import math
@@ -17,7 +17,7 @@ from rungwatch.capture.simulator.workers import Worker
 LEFT, RIGHT = BOTH = (0, 1)
 OUTWARD = (1, -1)
 """The sign of x on each side of a body that faces +z."""
-HANGING = (4.0, 7.0, 0.97)
+HANGING = (4.0, 7.0, 0.98)
 
 Option = TypeVar("Option")
 
@@ -33,7 +33,7 @@ def shortest_turn(degrees: float) -> float:
 
 
 class Performer:
-    """The curves that drive one body. Methods plan from `now`; only `wait` moves it on."""
+    """The curves that drive one body. Movements start at `now`, which `wait` moves on."""
 
     def __init__(self, worker: Worker, rng: np.random.Generator) -> None:
         self.worker, self.rng = worker, rng
@@ -66,7 +66,7 @@ class Performer:
         return self.rng.random() < probability
 
     def pick(self, options: Sequence[Option]) -> Option:
-        return options[self.rng.integers(len(options))]
+        return options[int(self.rng.integers(len(options)))]
 
     def paced(self, low: float, high: float) -> float:
         """Seconds for a movement, at this worker's pace."""
@@ -117,6 +117,22 @@ class Performer:
         for side in BOTH:
             if side not in self.loaded:
                 self.drop_arm(side, seconds * self.between(0.85, 1))
+
+    def lean_out(self, side: int, seconds: float, forward: float) -> None:
+        """Stretch the trunk and one arm far to a side."""
+        between, outward = self.between, OUTWARD[side]
+        self.lean(seconds, forward, outward * between(20, 42), outward * between(-10, 20))
+        self.look(0.7 * seconds, between(-15, 15), outward * between(30, 65))
+        self.pose_arm(side, (between(0, 35), between(70, 125), between(0.94, 1)), seconds)
+
+    def fiddle(self, hands: tuple[int, ...], seconds: float, vigour: float) -> None:
+        """Spend `seconds` on small movements of the hands, as in painting or driving a screw."""
+        end = self.now + seconds
+        while (stroke := self.between(0.35, 0.9)) < end - self.now:
+            for side in hands:
+                self.arms[side].pulse(vigour * self.rng.uniform(-1, 1, 3) * (14, 14, 0.1), self.now, stroke)
+            self.wait(0.7 * stroke)
+        self.now = end
 
     def take_load(self, seconds: float) -> None:
         """Hold a bucket, a tool, a roll or a box."""

@@ -128,13 +128,15 @@ class Director:
         if changes_load and manner == "carry":
             body.take_load(seconds)
         if self.climber is None:
+            set_off = body.now
             self.climber = Climber(body, backward)
-            # People take hold while they are still walking up.
-            body.wait(-0.5 * seconds)
-        elif not changes_load:
-            return self.climber
-        self.climber.settle(seconds)
-        body.wait(seconds * body.between(0.8, 1.5))
+            # Some take hold while still walking up and stop there; others walk straight into the climb.
+            body.now = max(body.now - 0.5 * seconds, set_off)
+            self.climber.settle(seconds)
+            body.wait(seconds * body.pick([0.5, 0.5, 1, body.between(1, 2.5)]))
+        elif changes_load:
+            self.climber.settle(seconds)
+            body.wait(seconds * body.between(1, 1.8))
         return self.climber
 
     def _breathe(self, shortest: float, longest: float) -> None:
