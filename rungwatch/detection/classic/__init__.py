@@ -1,0 +1,1 @@
+"""The classic method: joint angles, PCA, and DTW over every window length."""

@@ -1,0 +1,102 @@
+"""Trying an example as its class's template, and learning a threshold from how it fares."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rungwatch.detection.classic.matcher import Pattern
+from rungwatch.detection.classic.picking import Picker
+from rungwatch.detection.classic.warping import distances_to
+from rungwatch.detection.scoring import MIN_OVERLAP
+from rungwatch.skeleton.cleaning import FRAME_RATE
+from rungwatch.templates.classic.reel import FOLDS, Reel
+
+THRESHOLDS = np.geomspace(0.005, 20, 400)
+"""Those that are tried. Features are unit vectors, so distances have the same range in any data."""
+SOFTNESS = 0.05
+"""Distances within about this share of a threshold count partly on both sides, which centres it in a gap."""
+MARGIN = 1.5
+"""However far off everything else is, a threshold is at most this many times its furthest example."""
+
+_PASSES = 1 / (1 + (THRESHOLDS[:, None] / THRESHOLDS) ** (1 / SOFTNESS))
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What a template matched: a distance for each find, whether it was right, and its fold."""
+
+    distance: np.ndarray
+    is_right: np.ndarray
+    fold: np.ndarray
+    wanted: np.ndarray
+    """The fold of each example that should have been found."""
+
+    def best_threshold(self, without: int | None = None) -> tuple[float, float]:
+        """The highest F1 outside one fold, and the threshold that gives it."""
+        kept = self.fold != without
+        right, wrong = self.distance[kept & self.is_right], self.distance[kept & ~self.is_right]
+        if not len(right):
+            return 0.0, float(THRESHOLDS[0])
+        hits, alarms = (_passing(distances) for distances in (right, wrong))
+        f1 = 2 * hits / (hits + alarms + np.count_nonzero(self.wanted != without))
+        best = f1[: np.searchsorted(THRESHOLDS, MARGIN * right.max()) + 1].argmax()
+        return float(f1[best]), float(THRESHOLDS[best])
+
+    def counts(self, threshold: float, fold: int) -> np.ndarray:
+        """Hits, misses and false alarms in one fold."""
+        is_right = self.is_right[(self.fold == fold) & (self.distance <= threshold)]
+        hits = np.count_nonzero(is_right)
+        return np.array([hits, np.count_nonzero(self.wanted == fold) - hits, len(is_right) - hits])
+
+    def error(self) -> float:
+        """The share misjudged when each fold's threshold is learned from the others."""
+        counts = sum(self.counts(self.best_threshold(fold)[1], fold) for fold in range(FOLDS))
+        return float(np.sum(counts[1:]) / len(self.distance))
+
+
+def classify(reel: Reel, series: np.ndarray, fold: np.ndarray, candidate: int) -> Trial:
+    """The study's classification: the template against every other example, each taken whole."""
+    others = np.delete(np.arange(len(reel.label)), candidate)
+    template = series[:, reel.first[candidate] : reel.stop[candidate]]
+    distance = distances_to(template, series, reel.first[others], reel.stop[others])
+    is_right, folds = reel.label[others] == reel.label[candidate], fold[reel.first[others]]
+    return Trial(distance, is_right, folds, folds[is_right])
+
+
+def detect(
+    reel: Reel, series: np.ndarray, fold: np.ndarray, candidate: int, pattern: Pattern, threshold: float
+) -> Trial:
+    """A scan of the training takes, which also shows the false alarms that ordinary activity raises."""
+    time, picker = np.arange(series.shape[1]) / FRAME_RATE, Picker(threshold)
+    closed = picker.push(time, time, *pattern.search(threshold).push(series))
+    start, end, distance = np.concatenate([closed, picker.held]).T
+    order = distance.argsort(kind="stable")
+    first, stop = np.rint(np.array([start, end])[:, order] * FRAME_RATE).astype(int) + np.array([[0], [1]])
+    own = np.flatnonzero(reel.label == reel.label[candidate])
+    example, overlap = _most_overlapped(reel, own, first, stop)
+    found = np.where(overlap >= MIN_OVERLAP, example, -1)
+    is_right = np.zeros(len(found), bool)
+    is_right[np.unique(found, return_index=True)[1]] = True
+    is_right &= found >= 0
+    middle = (first + stop) // 2
+    kept = (found != candidate) & (is_right | reel.reviewed[middle])
+    folds = fold[np.where(is_right, reel.first[example], middle)]
+    wanted = fold[reel.first[own[own != candidate]]]
+    return Trial(distance[order][kept], is_right[kept], folds[kept], wanted)
+
+
+def _most_overlapped(
+    reel: Reel, examples: np.ndarray, first: np.ndarray, stop: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each window, the better of the examples that start on either side of it, and their overlap."""
+    following = np.searchsorted(reel.first[examples], first)
+    near = examples[np.clip([following - 1, following], 0, len(examples) - 1)]
+    shared = np.minimum(stop, reel.stop[near]) - np.maximum(first, reel.first[near])
+    overlap = shared / (np.maximum(stop, reel.stop[near]) - np.minimum(first, reel.first[near]))
+    return np.where(overlap[0] >= overlap[1], *near), overlap.max(axis=0)
+
+
+def _passing(distances: np.ndarray) -> np.ndarray:
+    """How many of the distances each of `THRESHOLDS` lets through."""
+    bins, counts = np.unique(np.searchsorted(THRESHOLDS[:-1], distances), return_counts=True)
+    return (counts[:, None] * _PASSES[bins]).sum(axis=0)
