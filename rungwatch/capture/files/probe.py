@@ -1,0 +1,44 @@
+"""A first look at a file, shared by all the formats that might claim it."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+
+from rungwatch.capture.files.columns import is_long_header, is_wide_header
+from rungwatch.errors import RungwatchError
+from rungwatch.tables import Table, read_table
+from rungwatch.tables.text import first_bytes
+
+_HEAD_BYTES = 2**16
+
+
+class Probe:
+    def __init__(self, path: str | Path) -> None:
+        self.name = str(path)
+        self.path = Path(path)
+        self.is_folder = self.path.is_dir()
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the file as text, without leading space. Empty for a folder."""
+        if self.is_folder:
+            return ""
+        start = first_bytes(self.name, _HEAD_BYTES)
+        if not start.strip():
+            raise RungwatchError(f"{self.name}: is empty. Check that it was saved or copied in full.")
+        return start.decode(json.detect_encoding(start), "replace").lstrip()
+
+    @cached_property
+    def is_json(self) -> bool:
+        return self.head.startswith(("{", "[")) and "".join(self.head[1:200].split())[:1] in '"{[]}'
+
+    @property
+    def may_be_table(self) -> bool:
+        return not (self.is_folder or self.is_json)
+
+    @cached_property
+    def table(self) -> Table:
+        return read_table(self.name, lambda keys: is_wide_header(keys) or is_long_header(keys))
+
+    def has_json_key(self, *keys: str) -> bool:
+        return self.is_json and any(f'"{key}"' in self.head for key in keys)

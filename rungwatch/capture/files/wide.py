@@ -1,0 +1,86 @@
+"""Tables with a row a body, once it is known which column holds what."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from rungwatch.capture.files.confidence import from_scores, from_state_names
+from rungwatch.capture.files.rows import Rows
+from rungwatch.capture.files.timing import Clock
+from rungwatch.errors import RungwatchError
+from rungwatch.skeleton.recording import NOBODY
+from rungwatch.tables import Table
+from rungwatch.tables.clock import is_plain_number
+
+
+@dataclass(frozen=True)
+class WideColumns:
+    joints: tuple[str, ...]
+    positions: list[str]
+    """Each joint's x, y and perhaps z."""
+    confidences: dict[int, str]
+    """By joint."""
+    scale: Callable[[np.ndarray], np.ndarray] = from_scores
+    person: str | None = None
+    unit: str | None = None
+    layout: str | None = None
+
+
+def read_wide(table: Table, columns: WideColumns, clock: Clock) -> Iterator[Rows]:
+    scores = list(columns.confidences.values())
+    worded = [name for name in scores if is_worded(table, name)]
+    numbers = columns.positions + clock.numbers + [name for name in scores if name not in worded]
+    text = clock.text + worded + ([columns.person] if columns.person else [])
+    for batch in table.batches(numbers, text):
+        positions = matrix(batch, columns.positions).reshape(batch.height, len(columns.joints), -1)
+        confidence = None
+        if scores:
+            batch = batch.with_columns(from_state_names(batch[name], table.path) for name in worded)
+            confidence = np.ones(positions.shape[:2], np.float32)
+            confidence[:, list(columns.confidences)] = columns.scale(matrix(batch, scores))
+        yield Rows(
+            clock.times(batch),
+            positions,
+            columns.joints,
+            confidence,
+            people(batch[columns.person], positions, table.path) if columns.person else None,
+            unit=columns.unit,
+            layout=columns.layout,
+            started=clock.started,
+            notes=(*clock.notes, *table.notes),
+            share_read=table.share_read,
+        )
+
+
+def is_worded(table: Table, column: str) -> bool:
+    """Whether a column of confidences says `Tracked` where others have a number."""
+    return not all(map(is_plain_number, table.sample(column)[:10]))
+
+
+def matrix(batch: pl.DataFrame, names: list[str]) -> np.ndarray:
+    """(rows, columns) float32, NaN where empty. Each column is contiguous."""
+    values = np.empty((len(names), batch.height), np.float32)
+    with np.errstate(over="ignore"):
+        for row, name in zip(values, names, strict=True):
+            row[:] = batch.get_column(name).to_numpy()
+    return values.T
+
+
+def people(column: pl.Series, positions: np.ndarray, where: str) -> np.ndarray | None:
+    """Each row's track, or None if the column names nobody."""
+    # A program that met an empty cell in the column may have rewritten 2 as 2.0, and -1 is no identity.
+    names = column.str.replace(r"^(-?\d+)[.,]0+$", "$1").replace("-1", None)
+    if names.null_count() == len(names):
+        return None
+    nameless = names.is_null().to_numpy()
+    if np.nan_to_num(positions[nameless]).any():
+        raise RungwatchError(
+            f"{where}: some rows have joints but no '{column.name}'. Fill them in, or remove the column."
+        )
+    names = names.fill_null(NOBODY)
+    distinct = names.unique()
+    if (distinct.str.len_chars() > 100).any():
+        raise RungwatchError(f"{where}: '{column.name}' holds a name of over 100 characters. Shorten it.")
+    return np.array(distinct.to_list(), np.str_)[names.cast(pl.Enum(distinct)).to_physical().to_numpy()]

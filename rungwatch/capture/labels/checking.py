@@ -1,0 +1,114 @@
+"""Joining labels to their recordings, and checking that they fit."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rungwatch.capture.files import read_recording
+from rungwatch.capture.labels.reading import read_labels
+from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
+from rungwatch.errors import RungwatchError
+from rungwatch.progress import Progress, silent
+from rungwatch.skeleton.labels import UNREVIEWED, Label, LabelledRecording, Span
+from rungwatch.skeleton.recording import NOBODY, Recording
+
+MAX_OVERHANG = 1.5
+"""Seconds by which an action may overrun an end of its recording. The rest is cut off."""
+POINT_MARGIN = 2.0
+"""Seconds left unreviewed on each side of a point event, whose length nobody gave."""
+_PASSING_SHARE = 0.1
+"""A track seen for less than this share of the main one's frames is a flicker, and not a second person."""
+
+
+def load_labelled(
+    path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, progress: Progress = silent
+) -> list[LabelledRecording]:
+    """Each recording that the labels list, with its actions and unreviewed time."""
+    by_recording: dict[str, list[Label]] = {}
+    for label in read_labels(path, options):
+        by_recording.setdefault(os.path.realpath(label.recording), []).append(label)
+    if not by_recording:
+        raise RungwatchError(f"{path}: holds no labels. Add a row for each example.")
+    for labels in by_recording.values():
+        if not Path(labels[0].recording).exists():
+            raise RungwatchError(
+                f"{path}: is about {labels[0].recording}, which does not exist. Paths are relative to the "
+                "labels file; for an annotation tool's file, pass --recording."
+            )
+    loaded = []
+    for done, labels in enumerate(by_recording.values()):
+        progress("Reading recordings", done / len(by_recording))
+        loaded.append(check_labels(read_recording(labels[0].recording, options), labels, str(path)))
+    return loaded
+
+
+def check_labels(recording: Recording, labels: list[Label], where: str) -> LabelledRecording:
+    """Give each label its times and its track. `where` names the labels file in messages."""
+    first, last = float(recording.time[0]), float(recording.time[-1])
+    actions, unreviewed, points, is_clip = [], [], 0, False
+    for row in dict.fromkeys(labels):
+        if row.label is None:
+            continue
+        start, end = (first, last) if row.start is None or row.end is None else (row.start, row.end)
+        is_point = start == end and row.start is not None
+        if row.label == UNREVIEWED or is_point:
+            points, margin = points + is_point, POINT_MARGIN * is_point
+            if start - margin < last and end + margin > first:
+                span = Span(UNREVIEWED, max(start - margin, first), min(end + margin, last), row.person)
+                unreviewed.append(span)
+            continue
+        about = f"{where}: '{row.label}' from {start:.10g} s to {end:.10g} s in {recording.source.name}"
+        if start >= last or end <= first or start < first - MAX_OVERHANG or end > last + MAX_OVERHANG:
+            raise RungwatchError(
+                f"{about} lies outside the recording, which runs from {first:.10g} s to {last:.10g} s. "
+                "Give times on the recording's own clock."
+            )
+        start, end = max(start, first), min(end, last)
+        actions.append(
+            Span(row.label, start, end, _performer(recording, row.person, start, end, about), row.subject)
+        )
+        is_clip |= row.start is None
+    if points:
+        note = (
+            f"{points} point events have no length, so {POINT_MARGIN:g} s on each side count as unreviewed."
+        )
+        recording = replace(
+            recording, source=replace(recording.source, notes=(*recording.source.notes, note))
+        )
+    subject = next((row.subject for row in labels if row.subject), None)
+    return LabelledRecording(recording, tuple(actions), tuple(unreviewed), subject, is_clip)
+
+
+def _performer(recording: Recording, named: str | None, start: float, end: float, about: str) -> str:
+    during = recording.between(start, end)
+    seen = Counter(during.person[~np.isnan(during.positions[:, :, 0]).all(axis=1)].tolist())
+    seen.pop(NOBODY, None)
+    if named:
+        people = list(seen) or recording.people
+        for person in sorted(people, key=lambda person: person != named):
+            if person.casefold() == named.casefold():
+                return person
+        raise RungwatchError(
+            f"{about} names the person '{named}', who is not in view then. "
+            f"Name one of the tracks {', '.join(people[:10]) or '(there are none)'}; who performed goes in 'subject'."
+        )
+    if not seen:
+        # The sensor lost them. The action still happened, and must count as missed.
+        rows = np.flatnonzero(recording.person != NOBODY)
+        if not len(rows):
+            raise RungwatchError(f"{about}: nobody is seen in that recording. Remove the label or the file.")
+        return str(recording.person[rows[np.abs(recording.time[rows] - start).argmin()]])
+    (main, most), *others = seen.most_common()
+    moments = during.time[during.person == main]
+    for other, count in others:
+        # A track that only takes over from the main one is the same worker, found again.
+        times = during.time[during.person == other]
+        if count > _PASSING_SHARE * most and times[0] <= moments[-1] and times[-1] >= moments[0]:
+            raise RungwatchError(
+                f"{about} has several people in view ({', '.join(list(seen)[:10])}). "
+                "Say which one in a 'person' column; rungwatch label shows who is who."
+            )
+    return main

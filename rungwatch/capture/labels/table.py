@@ -1,0 +1,129 @@
+"""The labels table: recording, start, end, label, subject, person."""
+
+import math
+import os
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from rungwatch.capture.labels.names import annotated_recording, class_name, listed_path
+from rungwatch.capture.options import ReadOptions
+from rungwatch.errors import RungwatchError
+from rungwatch.skeleton.labels import Label
+from rungwatch.tables import Table, write_table
+from rungwatch.tables.clock import seconds
+
+MAX_LABELS = 1_000_000
+_LABEL = ("label", "class", "action", "activity")
+_RECORDING = ("recording", "file", "filename", "file_name", "path", "video")
+_START, _END = (
+    tuple(
+        f"{word}{time}{unit}"
+        for word in words
+        for time in ("", "_time", "time")
+        for unit in ("", "_s", "_sec", "_seconds")
+    )
+    for words in (("start", "begin", "onset"), ("end", "stop", "offset"))
+)
+_TIME_LIKE = re.compile(r"(start|begin|onset|end|stop|offset|from|to|duration|time)(_|$)")
+
+
+def is_header(keys: list[str]) -> bool:
+    return any(key in _LABEL for key in keys) and any(key in _RECORDING + _START for key in keys)
+
+
+def read(table: Table, options: ReadOptions) -> list[Label]:
+    wanted = {
+        "recording": _RECORDING,
+        "start": _START,
+        "end": _END,
+        "label": _LABEL,
+        "subject": ("subject", "participant"),
+        "person": ("person", "track"),
+    }
+    found = {field: name for field, keys in wanted.items() if (name := table.find(*keys))}
+    # Without times every row would pass for a whole clip.
+    if ("start" in found) != ("end" in found) or (
+        "start" not in found and any(map(_TIME_LIKE.match, table.keys))
+    ):
+        raise RungwatchError(
+            f"{table.path}: needs the columns 'start' and 'end', in seconds or mm:ss.s. It has: {', '.join(table.names)}."
+        )
+    frame = read_rows(table, found).with_columns(
+        pl.lit(None, pl.String).alias(field) for field in wanted if field not in found
+    )
+    start, end = (elapsed(frame[field], table.path) for field in ("start", "end"))
+    path_of = cache(lambda typed: listed_path(table.path, typed))
+    only = None if "recording" in found else annotated_recording(table.path, None, options)
+    labels = []
+    for row, first, last in zip(frame.iter_rows(named=True), start.tolist(), end.tolist(), strict=True):
+        if only is None and row["recording"] is None:
+            raise _bad_row(table, row, "names no recording. Fill it in on every row")
+        is_whole = math.isnan(first) and math.isnan(last)
+        if not is_whole and not -math.inf < first < last < math.inf:
+            raise _bad_row(
+                table, row, "needs a start and a later end, or neither if it is about the whole file"
+            )
+        labels.append(
+            Label(
+                only or path_of(row["recording"]),
+                class_name(row["label"] or "") or None,
+                None if is_whole else first,
+                None if is_whole else last,
+                row["subject"],
+                row["person"] and re.sub(r"^(\d+)[.,]0+$", r"\1", row["person"]),
+            )
+        )
+    return labels
+
+
+def read_rows(table: Table, columns: dict[str, str]) -> pl.DataFrame:
+    """Text columns under new names. `columns` maps those to the table's."""
+    batches, count = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))], 0
+    for batch in table.batches(text=list(columns.values())):
+        batches.append(batch.rename({name: field for field, name in columns.items()}))
+        if (count := count + batch.height) > MAX_LABELS:
+            raise RungwatchError(f"{table.path}: has over {MAX_LABELS:,} labels. Split it.")
+    return pl.concat(batches)
+
+
+def elapsed(column: pl.Series, where: str) -> np.ndarray:
+    """Seconds, NaN where the cell is empty."""
+    times, date = seconds(column, where)
+    if date is not None:
+        raise RungwatchError(
+            f"{where}: '{column.name}' holds dates. Give times on the recording's own clock, as seconds or mm:ss.s."
+        )
+    return times
+
+
+def write_labels(labels: Iterable[Label], path: str | Path) -> None:
+    """Write a labels table, with each recording's path relative to it."""
+    folder = Path(path).absolute().parent
+    rows = [
+        (_relative(row.recording, folder), row.start, row.end, row.label, row.subject, row.person)
+        for row in labels
+    ]
+    schema = {
+        name: pl.Float64 if name in ("start", "end") else pl.String
+        for name in ("recording", "start", "end", "label", "subject", "person")
+    }
+    frame = pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("start", "end").round(6))
+    write_table(frame if frame["person"].is_not_null().any() else frame.drop("person"), path)
+
+
+def _relative(recording: str, folder: Path) -> str:
+    path = Path(recording).absolute()
+    path = path.parent.resolve() / path.name
+    return Path(
+        os.path.relpath(path, folder.resolve()) if path.drive == folder.resolve().drive else path
+    ).as_posix()
+
+
+def _bad_row(table: Table, row: dict[str, str | None], problem: str) -> RungwatchError:
+    cells = ",".join((row[field] or "")[:60] for field in ("recording", "start", "end", "label"))
+    return RungwatchError(f"{table.path}: the row '{cells}' {problem}.")
