@@ -1,0 +1,39 @@
+"""Reading JSON into a declared shape, which checks it and skips all that is not declared."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rungwatch.errors import RungwatchError
+from rungwatch.tables.text import open_text
+
+MAX_CHARACTERS = 2**30
+
+
+def read_json(path: str | Path, shape: Any, kind: str, limit: int = MAX_CHARACTERS) -> Any:
+    """`kind` names what the file should be, for messages."""
+    content = bytearray()
+    with open_text(path) as file:
+        is_too_large = Path(path).stat().st_size > limit
+        while not is_too_large and (block := file.read(2**20)):
+            content += block.encode()
+            is_too_large = len(content) > limit
+    if is_too_large:
+        raise RungwatchError(f"{path}: is over {limit // 2**20} MiB, the limit for {kind}. Split it.")
+    # Python's own writer spells a missing number NaN, which is not JSON.
+    if b"NaN" in content:
+        for before in (b"[", b" ", b",", b":", b"\t"):
+            content = content.replace(before + b"NaN", before + b"null")
+    return decode_json(content, shape, path, kind)
+
+
+def decode_json(content: bytes | bytearray | msgspec.Raw, shape: Any, path: str | Path, kind: str) -> Any:
+    try:
+        return msgspec.json.decode(content, type=shape)
+    except RecursionError as error:
+        raise RungwatchError(f"{path}: is nested far too deeply to be {kind}.") from error
+    except msgspec.DecodeError as error:
+        raise RungwatchError(
+            f"{path}: is cut off or is not {kind} ({error}). Export or copy it again."
+        ) from error
