@@ -13,9 +13,9 @@ from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import LabelledRecording
 from rungwatch.workflows.intervals import share_interval
 from rungwatch.workflows.scanning import Scan
+from rungwatch.workflows.wording import some_of
 
 CURVE_STEPS = 100
-NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,8 +180,3 @@ class Evaluation:
             "a little short of the figures."
         )
         return replace(self, sensitivity=point.sensitivity, notes=(*self.notes, caveat))
-
-
-def some_of(names: list[str]) -> str:
-    """The first few names, for a sentence."""
-    return ", ".join(names[:NAMES_SHOWN]) + (", ..." if len(names) > NAMES_SHOWN else "")

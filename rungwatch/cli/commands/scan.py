@@ -1,0 +1,115 @@
+"""`rungwatch scan`"""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rungwatch.cli import choices
+from rungwatch.cli.console import note, progress_bar
+from rungwatch.cli.options import ReadOptions, with_read_options
+from rungwatch.detection.events import DEFAULT_SENSITIVITY
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(scan)
+
+
+@with_read_options
+def scan(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model that `train` wrote.")],
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Recordings, videos or folders.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="EVENTS", help=".csv, .json or .eaf (default: standard output)."
+        ),
+    ] = None,
+    sensitivity: choices.Sensitivity = DEFAULT_SENSITIVITY,
+    coverage: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Also write when somebody was and was not in view.")
+    ] = None,
+    report: choices.Report = None,
+    no_names: choices.NoNames = False,
+    report_video: choices.ReportVideo = False,
+    clips: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a clip of each event that is in a video.")
+    ] = None,
+    no_blur: Annotated[bool, typer.Option("--no-blur", help="Leave heads unblurred in the clips.")] = False,
+    zones: choices.Zones = None,
+    jobs: choices.Jobs = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Scan on this Dask cluster.")
+    ] = None,
+    journal: Annotated[
+        Path | None,
+        typer.Option(
+            help="Keep each file's result here, so that a later scan reads only new and changed files."
+        ),
+    ] = None,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Find events in recordings, videos and folders.
+
+    A file that cannot be read is listed, the rest are scanned, and the exit status is 1.
+    With --output, running an interrupted command again resumes it.
+    """
+    from rungwatch.capture.files import find_recordings
+    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.printing.scans import say_scans
+    from rungwatch.detection.model_file import load_model
+    from rungwatch.tables import write_table
+    from rungwatch.workflows import archive
+    from rungwatch.workflows.coverage import coverage_frame
+    from rungwatch.workflows.event_files import check_events_path, write_events
+
+    model, files = load_model(model_file), find_recordings(inputs)
+    check_outputs([output, coverage, report, journal], [model_file, zones, *files])
+    if output:
+        check_events_path(output)
+    until_done = output.with_name(f".{output.name}.journal") if output and not journal else None
+    with progress_bar() as progress:
+        scans = archive.scan(
+            model,
+            files,
+            sensitivity=sensitivity,
+            options=options,
+            zones=zones,
+            traces=report is not None,
+            keep_going=True,
+            jobs=jobs,
+            scheduler=scheduler,
+            journal=journal or until_done,
+            progress=progress,
+        )
+    # An empty table in place of an earlier one would lose its events and read as a safe shift.
+    read_some = any(scan.recorded or not scan.error for scan in scans)
+    if read_some:
+        write_events(scans.events, output)
+    with redirect_stdout(sys.stdout if output else sys.stderr):
+        say_scans(model, scans)
+    if read_some and output:
+        note(f"Events: {output}")
+    if coverage:
+        write_table(coverage_frame(scans), coverage)
+    if read_some and report:
+        from rungwatch.review.report import write_scan_report
+
+        with progress_bar() as progress:
+            write_scan_report(
+                report, model, scans, names=not no_names, pixels=report_video, progress=progress
+            )
+        note(f"Report: {report}")
+    if read_some and clips:
+        from rungwatch.workflows.clips import write_clips
+
+        with progress_bar() as progress:
+            written = write_clips(clips, scans, blur=not no_blur, progress=progress)
+        note(f"Clips: {len(written)} in {clips}")
+    if until_done and not (scans.failed and read_some):
+        until_done.unlink(missing_ok=True)
+    if scans.failed:
+        raise typer.Exit(1)

@@ -1,0 +1,52 @@
+"""`rungwatch train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rungwatch.cli import choices
+from rungwatch.cli.console import progress_bar, say
+from rungwatch.cli.options import ReadOptions, with_read_options
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(train)
+
+
+@with_read_options
+def train(
+    labels: choices.LabelsFiles,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    safe: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Classes that are counted but raise no alert.")
+    ] = None,
+    method: choices.Method = "learned",
+    joints: choices.Joints = None,
+    components: choices.Components = None,
+    direction: choices.Direction = None,
+    report: choices.Report = None,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Learn templates and thresholds from labelled examples."""
+    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.printing.training import say_training
+    from rungwatch.detection.model_file import save_model
+    from rungwatch.workflows import training
+
+    classic = choices.classic_switches(joints, components, direction)
+    names = [name.strip() for names in safe or () for name in names.split(",") if name.strip()]
+    check_outputs([output, report], labels)
+    with progress_bar() as progress:
+        trained = training.train(
+            labels, method, safe=names, classic=classic, options=options, progress=progress
+        )
+    save_model(trained.model, output)
+    say_training(trained)
+    say(f"\nSaved the {method} model to {output}")
+    if report:
+        from rungwatch.review.report import write_model_report
+
+        write_model_report(report, trained.model)
+        say(f"Report: {report}")

@@ -1,0 +1,150 @@
+"""Scanning any number of files: on every core or a cluster, past bad files, and resuming."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from rungwatch.capture.files import find_recordings
+from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
+from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event
+from rungwatch.detection.model import Model
+from rungwatch.detection.model_file import load_model
+from rungwatch.errors import RungwatchError
+from rungwatch.progress import Progress, silent
+from rungwatch.skeleton.recording import Recording, Source
+from rungwatch.workflows.cluster import run_on_cluster
+from rungwatch.workflows.cores import run_on_cores
+from rungwatch.workflows.cuts import run_on, scan_together, unbroken_runs
+from rungwatch.workflows.inputs import InputFile
+from rungwatch.workflows.journal import Journal
+from rungwatch.workflows.scanning import Scan, scan_recording, scan_stream
+
+Input = str | Path | Recording
+
+
+class Scans(tuple[Scan, ...]):
+    """One scan for each recording, in the order given."""
+
+    @property
+    def events(self) -> list[Event]:
+        return [event for scan in self for event in scan.events]
+
+    @property
+    def failed(self) -> list[Scan]:
+        return [scan for scan in self if scan.error]
+
+
+def scan(
+    model: Model | str | Path,
+    inputs: Input | Iterable[Input],
+    *,
+    sensitivity: float = DEFAULT_SENSITIVITY,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    zones: str | Path | None = None,
+    traces: bool = False,
+    keep_going: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    journal: str | Path | None = None,
+    progress: Progress = silent,
+) -> Scans:
+    """Find events in files, folders, videos or recordings in memory.
+
+    A file that cannot be read to its end raises RungwatchError or, with `keep_going`, gives a scan whose
+    `error` says why. Files that `journal` holds are not scanned again unless they or the model have changed.
+    `scheduler` is the address of a Dask cluster to use in place of `jobs` cores of this machine.
+    """
+    if not 0 <= sensitivity <= 1:
+        raise RungwatchError(f"The sensitivity must be from 0 to 1, not {sensitivity}.")
+    model = model if isinstance(model, Model) else load_model(model)
+    given = [inputs] if isinstance(inputs, Input) else list(inputs)
+    recordings = [each for each in given if isinstance(each, Recording)]
+    if recordings and len(recordings) < len(given):
+        raise RungwatchError("Give either paths or recordings to one scan, not both.")
+    if recordings:
+        return Scans(scan_recording(model, recording, sensitivity, traces) for recording in recordings)
+    names = find_recordings([each for each in given if not isinstance(each, Recording)])
+    files = [InputFile(name, name, options, Path(zones) if zones else None) for name in names]
+    files = [file.from_anywhere() for file in files] if scheduler else files
+    identities = [file.identity() for file in files]
+
+    finished = Journal(journal, model, (sensitivity, traces))
+    runner = _Runner(model, finished, jobs, scheduler, keep_going, progress)
+    alone = [
+        _Job([file], identity, partial(_scan_file, file, sensitivity, traces))
+        for file, identity in zip(files, identities, strict=True)
+    ]
+    scans = [found for (found,) in runner.run(alone)]
+    scans = run_on(scans) if options.start else scans
+
+    runs = unbroken_runs(scans)
+    together = [
+        _Job(
+            [files[number] for number in run],
+            repr([(identities[number], scans[number].source.started) for number in run]),
+            partial(scan_together, [scans[number] for number in run], sensitivity),
+        )
+        for run in runs
+    ]
+    for run, joined in zip(runs, runner.run(together), strict=True):
+        for number, found in zip(run, joined, strict=True):
+            scans[number] = found
+    return Scans(scans)
+
+
+@dataclass(frozen=True)
+class _Job:
+    files: list[InputFile]
+    identity: str
+    task: Callable[[Model, Progress], list[Scan]]
+    """Gives one scan for each of the files."""
+
+
+@dataclass(frozen=True)
+class _Runner:
+    model: Model
+    journal: Journal
+    cores: int | None
+    scheduler: str | None
+    keep_going: bool
+    progress: Progress
+
+    def run(self, jobs: Sequence[_Job]) -> list[list[Scan]]:
+        results = [self.journal.recall(job.identity) or [] for job in jobs]
+        due = [number for number, result in enumerate(results) if not result]
+
+        def keep(place: int, scans: list[Scan] | None) -> None:
+            job = jobs[due[place]]
+            died = "every worker that tried it died. Scan it without the cluster to see why."
+            scans = scans or [Scan(Source(file.name), error=f"{file.name}: {died}") for file in job.files]
+            results[due[place]] = scans
+            errors = [scan.error for scan in scans if scan.error]
+            if not errors:
+                self.journal.remember(job.identity, scans)
+            elif not self.keep_going:
+                raise RungwatchError(errors[0])
+
+        tasks = [jobs[number].task for number in due]
+        if tasks and self.scheduler:
+            run_on_cluster(tasks, self.model, keep, self.progress, self.scheduler)
+        else:
+            run_on_cores([partial(task, self.model) for task in tasks], keep, self.progress, self.cores)
+        return [
+            [replace(scan, chunks=file.chunks) for scan, file in zip(scans, job.files, strict=True)]
+            for job, scans in zip(jobs, results, strict=True)
+        ]
+
+
+def _scan_file(
+    file: InputFile, sensitivity: float, traces: bool, model: Model, progress: Progress
+) -> list[Scan]:
+    try:
+        found = scan_stream(model, file.name, partial(file.chunks, progress), sensitivity, traces)
+    except CancelledError:
+        raise
+    except Exception as error:  # However one file fails, the thousands after it must be scanned.
+        found = Scan(Source(file.name), error=f"{file.name}: could not be scanned ({error!r}).")
+    progress(f"Scanning {file.name}", 1)
+    return [found]

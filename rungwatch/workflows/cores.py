@@ -1,0 +1,57 @@
+"""Spreading independent pieces of work over this machine's cores.
+
+They run in threads, which cost nothing to start: readers, kernels and networks all release Python's lock.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from functools import partial
+from typing import TypeVar
+
+from rungwatch.errors import RungwatchError
+from rungwatch.progress import Progress
+
+Result = TypeVar("Result")
+Task = Callable[[Progress], Result]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_on_cores(
+    tasks: Sequence[Task[Result]], keep: Callable[[int, Result], None], progress: Progress, jobs: int | None
+) -> None:
+    """Run every task, `jobs` at a time, and pass each one's number and result to `keep` when it ends.
+
+    `keep` runs in the calling thread. After an error or an interrupt, tasks stop when they next report.
+    """
+    if jobs is not None and jobs < 1:
+        raise RungwatchError(f"The number of jobs must be at least 1, not {jobs}.")
+    shares, total = [0.0] * len(tasks), 0.0
+    lock, stopped = threading.Lock(), threading.Event()
+
+    def report(number: int, stage: str, done: float) -> None:
+        nonlocal total
+        if stopped.is_set():
+            raise CancelledError
+        with lock:
+            total += max(done - shares[number], 0)
+            shares[number] = max(done, shares[number])
+            progress(stage, total / len(tasks))
+
+    threads = min(jobs or usable_cores(), len(tasks))
+    if threads <= 1:
+        for number, task in enumerate(tasks):
+            keep(number, task(partial(report, number)))
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        numbers = {pool.submit(task, partial(report, number)): number for number, task in enumerate(tasks)}
+        for future in as_completed(numbers):
+            keep(numbers[future], future.result())
+    finally:
+        stopped.set()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,43 @@
+"""Training from a labels file."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rungwatch.capture.labels import class_name, load_labelled
+from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
+from rungwatch.progress import Progress, silent
+from rungwatch.skeleton.labels import LabelledRecording
+from rungwatch.templates.classic.options import ClassicOptions
+from rungwatch.templates.outcome import Training
+from rungwatch.templates.training import train_model
+
+Labels = str | Path | Sequence[str | Path | LabelledRecording]
+"""One or more labels files, or recordings that are already loaded."""
+
+
+def train(
+    labels: Labels,
+    method: str = "learned",
+    *,
+    safe: Iterable[str] = (),
+    classic: ClassicOptions | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    progress: Progress = silent,
+) -> Training:
+    """Learn a template and a threshold for each labelled class. The result's `model` is what scans.
+
+    Classes named in `safe` are counted but raise no alert. `classic` holds that method's switches.
+    """
+    data = labelled(labels, options, progress)
+    known = {span.label for item in data for span in item.actions}
+    names = [
+        name if name in known else class_name(name) for name in ([safe] if isinstance(safe, str) else safe)
+    ]
+    return train_model(data, method, names, classic, progress)
+
+
+def labelled(labels: Labels, options: ReadOptions, progress: Progress) -> Sequence[LabelledRecording]:
+    given = [labels] if isinstance(labels, str | Path) else labels
+    paths = [each for each in given if isinstance(each, str | Path)]
+    loaded = load_labelled(paths[0] if len(paths) == 1 else paths, options, progress) if paths else []
+    return loaded + [each for each in given if isinstance(each, LabelledRecording)]
