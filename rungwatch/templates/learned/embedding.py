@@ -14,7 +14,7 @@ from rungwatch.templates.learned.learner import Learner
 from rungwatch.templates.learned.practice import CROP, Crops, Practice
 
 CROPS_A_STEP = 16
-STEPS_A_ROUND = 50
+STEPS_A_ROUND = 100
 SEED = 0
 THREADS = os.cpu_count()
 

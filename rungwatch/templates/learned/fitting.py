@@ -21,7 +21,7 @@ from rungwatch.templates.learned.trials import Trial, try_out
 from rungwatch.templates.outcome import Training
 from rungwatch.templates.takes import Take, TrainingSet
 
-SHORTEST_MATCH = 0.6
+SHORTEST_MATCH = 0.8
 """As a share of the length of a class's short examples."""
 
 

@@ -11,7 +11,7 @@ from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.templates.takes import Example, Take
 
 FOLDS = 4
-LONGEST = 45 * FRAME_RATE
+LONGEST = 15 * FRAME_RATE
 """A take is cut to about this many frames, so that each part can be varied in its own way."""
 
 

@@ -10,6 +10,8 @@ LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 DROPOUT = 0.1
 WARM_UP = 0.05
+MUON = 3
+NS = 4
 
 
 class Learner:
@@ -36,7 +38,11 @@ class Learner:
         self._square += 0.01 * (self._gradient**2 - self._square)
         unbias = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
         self._weights *= 1 - rate * WEIGHT_DECAY
-        self._weights -= rate * unbias * self._mean / (np.sqrt(self._square) + 1e-8)
+        update = unbias * self._mean / (np.sqrt(self._square) + 1e-8)
+        if MUON:
+            for target, ahead in zip(self._split(update)[:2], self._split(0.9 * self._mean + 0.1 * self._gradient), strict=False):
+                target[:, :-1] = MUON * _orthogonal(ahead[:, :-1])
+        self._weights -= rate * update
 
     def gradient(self, features: np.ndarray, flat: int, targets: np.ndarray) -> np.ndarray:
         """Of the mean loss. A row of `targets` adds up to that frame's weight."""
@@ -102,3 +108,12 @@ def _accumulate(x: np.ndarray, error: np.ndarray, gradient: np.ndarray) -> None:
 def _within(shift: int) -> slice:
     """The rows that still exist when a sequence is read `shift` frames ahead."""
     return slice(shift, None) if shift >= 0 else slice(shift)
+
+
+def _orthogonal(matrices: np.ndarray) -> np.ndarray:
+    """Bring every singular value near 1, by the Newton-Schulz iteration of the Muon optimiser."""
+    x = matrices / (np.linalg.norm(matrices, axis=(1, 2), keepdims=True) + 1e-12)
+    for _ in range(NS):
+        gram = x.transpose(0, 2, 1) @ x
+        x = 3.4445 * x + x @ (2.0315 * gram @ gram - 4.775 * gram)
+    return x

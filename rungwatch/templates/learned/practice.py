@@ -20,6 +20,8 @@ INVENTED = 0.15
 MOST_UNEVENTFUL = 0.35
 """However much ordinary time there is, passages with no example make up no more of the practice than this."""
 CLIPS_IN_A_STREAM = 5
+BALANCE = 0.7
+ORDINARY_WEIGHT = 0.6
 _MARGIN = 12
 
 
@@ -40,6 +42,10 @@ class Practice:
         for passage in passages:
             if passage.is_clip:
                 self._clips[passage.group, passage.dims].append(passage)
+        frames = np.bincount(np.concatenate([passage.kind[passage.kind >= FIRST_CLASS] for passage in passages]))[FIRST_CLASS:]
+        # Short and rare classes would otherwise be drowned by long ones and by ordinary time.
+        weights = (frames.mean() / frames) ** BALANCE
+        self._weights = np.r_[ORDINARY_WEIGHT, 1, weights.repeat(PHASES)].astype(np.float32)
         self._rests = {key: _rest_poses(clips) for key, clips in self._clips.items()}
 
     def crops(self, dims: int, count: int, rng: np.random.Generator) -> Crops:
@@ -104,7 +110,7 @@ class Practice:
         targets = np.zeros((len(passage), self.states), np.float32)
         targets[known, state[known] + 1] = phase[known] % 1
         targets[known, state[known]] = 1 - phase[known] % 1
-        return targets
+        return targets * self._weights
 
 
 def _rest_poses(clips: Sequence[Passage]) -> np.ndarray:
