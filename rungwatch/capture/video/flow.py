@@ -1,0 +1,46 @@
+"""Carrying a pose into the next frame by optical flow, which costs a tenth of the pose network."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from rungwatch.capture.video.boxes import SEEN, box_around, length
+from rungwatch.capture.video.networks import shrink
+
+BODY_PIXELS = 64
+"""The length to which a body is scaled."""
+ROUND_TRIP = 1.0
+"""Pixels, at that scale, by which a joint may miss its start when it is followed there and back."""
+_MARGIN = 0.2
+_FLOW: dict[str, Any] = {"winSize": (9, 9), "maxLevel": 2}
+
+
+class Anchor:
+    """A pose from the network, and the pixels that it was seen in."""
+
+    def __init__(self, time: float, image: np.ndarray, pose: np.ndarray) -> None:
+        self.time, self._pose = time, pose
+        box = box_around(pose)
+        padded = box + _MARGIN * length(box) * np.array([-1, -1, 1, 1])
+        self._corner = padded[:2].clip(0, np.subtract(image.shape[1::-1], 1)).astype(int)
+        self._end = padded[2:].clip(self._corner + 1, image.shape[1::-1]).astype(int)
+        self._size = ((self._end - self._corner) * BODY_PIXELS / length(box)).astype(int).clip(1)
+        self._patch = self._cut(image)
+
+    def carry(self, image: np.ndarray) -> np.ndarray | None:
+        """The pose in a later image. None if any limb that was seen cannot be followed."""
+        scale = self._size / (self._end - self._corner)
+        patch, start = self._cut(image), ((self._pose[:, :2] - self._corner) * scale).astype(np.float32)
+        there, found, _ = cv2.calcOpticalFlowPyrLK(self._patch, patch, start, start.copy(), **_FLOW)
+        back, returned, _ = cv2.calcOpticalFlowPyrLK(patch, self._patch, there, there.copy(), **_FLOW)
+        there, back = there.reshape(-1, 2), back.reshape(-1, 2)
+        kept = (found & returned).ravel().astype(bool) & (np.linalg.norm(back - start, axis=1) < ROUND_TRIP)
+        if not kept[5:][self._pose[5:, 2] >= SEEN].all():
+            return None
+        moved = np.where(kept[:, None], there - start, np.median((there - start)[kept], axis=0))
+        return np.column_stack([self._pose[:, :2] + moved / scale, self._pose[:, 2]])
+
+    def _cut(self, image: np.ndarray) -> np.ndarray:
+        part = image[self._corner[1] : self._end[1], self._corner[0] : self._end[0]]
+        return shrink(cv2.cvtColor(part, cv2.COLOR_BGR2GRAY), tuple(self._size.tolist()))

@@ -1,0 +1,96 @@
+"""Reading a video file as a recording: from the cache as far as it goes, and from the frames after that."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rungwatch.capture.options import ReadOptions
+from rungwatch.capture.tracking import Tracker
+from rungwatch.capture.video.cache import Bookmark, PoseCache
+from rungwatch.capture.video.finder import PoseFinder
+from rungwatch.capture.video.follower import Rows, beat
+from rungwatch.capture.video.footage import VideoFile, source_of
+from rungwatch.capture.video.frames import Picture
+from rungwatch.capture.video.stacks import open_stack
+from rungwatch.errors import RungwatchError
+from rungwatch.progress import Progress
+from rungwatch.skeleton.recording import Recording
+
+PART_SECONDS = 60.0
+"""The most work that an interruption loses."""
+FRAMES_AHEAD = 8
+
+
+def read_poses(path: str | Path, options: ReadOptions, progress: Progress) -> Iterator[Recording]:
+    video = VideoFile(path, options.fps)
+    source, tracker, anybody = source_of(video, options), Tracker(), False
+    for rows, bookmark, stored in _parts(video, options, progress):
+        anybody = anybody or bool(rows.poses[..., 2].any())
+        notes = [] if stored else ["its poses could not be cached. Set RUNGWATCH_CACHE to a writable folder."]
+        if bookmark.next_time is None and not anybody:
+            notes.append("no person was found in this video.")
+        yield rows.named_by(tracker, replace(source, notes=(*source.notes, *notes)))
+        if bookmark.problem:
+            raise RungwatchError(f"{path}: {bookmark.problem}")
+
+
+def _parts(
+    video: VideoFile, options: ReadOptions, progress: Progress
+) -> Iterator[tuple[Rows, Bookmark, bool]]:
+    """Each part, and whether all is well with the cache."""
+    cache = PoseCache(video.name, options) if options.cache else None
+    bookmark, done = Bookmark(0.0, [], []), 0
+    if cache:
+        for rows, bookmark in cache.parts():
+            done += 1
+            yield rows, bookmark, True
+            if bookmark.next_time is None:
+                return
+    for index, (rows, after) in enumerate(_estimate(video, options, bookmark, progress), done):
+        yield rows, after, cache is None or cache.store(index, rows, after)
+
+
+def _estimate(
+    video: VideoFile, options: ReadOptions, start: Bookmark, progress: Progress
+) -> Iterator[tuple[Rows, Bookmark]]:
+    """Each part starts from its bookmark alone, so a resumed file gives the same poses as an unbroken run."""
+    finder, stage = PoseFinder(open_stack(options)), f"Finding people in {Path(video.name).name}"
+    finder.restart(start.followed)
+    video.damaged_at = list(start.damaged_at)
+    part: list[tuple[float, np.ndarray]] = []
+    with closing(_ahead(_pictures(video, start.next_time or 0.0, options.pose_rate))) as pictures:
+        for time, picture in pictures:
+            if part and time >= part[0][0] + PART_SECONDS:
+                yield Rows.of(part), Bookmark(time, finder.state(), list(video.damaged_at))
+                finder.restart(finder.state())
+                part = []
+            part.append((time, finder.see(time, picture)))
+            if video.duration:
+                progress(stage, min(time / video.duration, 1.0))
+    if not part:
+        raise RungwatchError(f"{video.name}: {video.problem() or 'holds no frames. Export it again.'}")
+    yield Rows.of(part), Bookmark(None, [], [], video.problem())
+
+
+def _pictures(video: VideoFile, start: float, rate: float) -> Generator[tuple[float, Picture], None, None]:
+    latest = None
+    for time, frame in video.frames(start):
+        if beat(time, rate) != latest:
+            latest = beat(time, rate)
+            yield time, Picture(frame, video.lens)
+
+
+def _ahead(
+    pictures: Generator[tuple[float, Picture], None, None],
+) -> Generator[tuple[float, Picture], None, None]:
+    """Decode a few frames ahead in another thread, while the networks run."""
+    with closing(pictures), ThreadPoolExecutor(1, "decode") as decoder:
+        coming = deque(decoder.submit(next, pictures, None) for _ in range(FRAMES_AHEAD))
+        while item := coming.popleft().result():
+            coming.append(decoder.submit(next, pictures, None))
+            yield item
