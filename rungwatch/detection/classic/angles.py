@@ -9,14 +9,15 @@ from collections.abc import Sequence
 import numba
 import numpy as np
 
-from rungwatch.skeleton.body import HIPS, SHOULDERS, parents
+from rungwatch.skeleton.body import BODY_JOINTS, HIPS, SHOULDERS, parents
 from rungwatch.skeleton.cleaning import FRAME_RATE
 
-_HEADING_RATE, _ANGLE_RATE, _MOVEMENT_RATE = 0.2, 0.6, 0.3
+_HEADING_RATE, _ANGLE_RATE, _MOVEMENT_RATE = 0.2, 0.6, 0.2
 """The share of each new frame in a running average."""
 _SIZE_FRAMES = 3 * FRAME_RATE
-_STEADY_SPEED = 0.5
+_STEADY_SPEED = 0.6
 """Trunk lengths a second. Slower movement has a shorter direction vector, so that standing has none."""
+_BODY = len(BODY_JOINTS)
 _ACROSS_X, _ACROSS_Z, _SIZE, _FRAMES = range(4)
 
 
@@ -78,7 +79,7 @@ def _describe(
         for j in range(len(last)):
             x, y = joints[t, j, 0], joints[t, j, 1]
             x, y, z = (x, y, joints[t, j, 2]) if dims == 3 else (-x, -y, np.float32(0))
-            if j < 13 and not np.isnan(x + last[j, 0]):
+            if j < _BODY and not np.isnan(x + last[j, 0]):
                 moved_x, moved_y = moved_x + x - last[j, 0], moved_y + y - last[j, 1]
                 moved_z, moving = moved_z + z - last[j, 2], moving + 1
             last[j, 0], last[j, 1], last[j, 2] = x, y, z

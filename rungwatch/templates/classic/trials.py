@@ -1,6 +1,7 @@
 """Trying an example as its class's template, and learning a threshold from how it fares."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from rungwatch.detection.classic.picking import Picker
 from rungwatch.detection.classic.warping import distances_to
 from rungwatch.detection.scoring import MIN_OVERLAP
 from rungwatch.skeleton.cleaning import FRAME_RATE
-from rungwatch.templates.classic.reel import FOLDS, Reel
+from rungwatch.templates.classic.reel import Reel
 
+FOLDS = 5
 THRESHOLDS = np.geomspace(0.005, 20, 400)
 """Those that are tried. Features are unit vectors, so distances have the same range in any data."""
 SOFTNESS = 0.05
@@ -33,11 +35,10 @@ class Trial:
 
     def best_threshold(self, without: int | None = None) -> tuple[float, float]:
         """The highest F1 outside one fold, and the threshold that gives it."""
-        kept = self.fold != without
-        right, wrong = self.distance[kept & self.is_right], self.distance[kept & ~self.is_right]
+        right = self.distance[self.is_right & (self.fold != without)]
         if not len(right):
             return 0.0, float(THRESHOLDS[0])
-        hits, alarms = (_passing(distances) for distances in (right, wrong))
+        alarms, hits = self._passing[np.arange(FOLDS) != without].sum(axis=0)
         f1 = 2 * hits / (hits + alarms + np.count_nonzero(self.wanted != without))
         best = f1[: np.searchsorted(THRESHOLDS, MARGIN * right.max()) + 1].argmax()
         return float(f1[best]), float(THRESHOLDS[best])
@@ -52,6 +53,14 @@ class Trial:
         """The share misjudged when each fold's threshold is learned from the others."""
         counts = sum(self.counts(self.best_threshold(fold)[1], fold) for fold in range(FOLDS))
         return float(np.sum(counts[1:]) / len(self.distance))
+
+    @cached_property
+    def _passing(self) -> np.ndarray:
+        """(folds, wrong and right, thresholds): how many finds each threshold lets through."""
+        nearest = np.searchsorted(THRESHOLDS[:-1], self.distance)
+        counts = np.zeros((FOLDS * 2, len(THRESHOLDS)))
+        np.add.at(counts, (2 * self.fold + self.is_right, nearest), 1)
+        return (counts @ _PASSES).reshape(FOLDS, 2, -1)
 
 
 def classify(reel: Reel, series: np.ndarray, fold: np.ndarray, candidate: int) -> Trial:
@@ -94,9 +103,3 @@ def _most_overlapped(
     shared = np.minimum(stop, reel.stop[near]) - np.maximum(first, reel.first[near])
     overlap = shared / (np.maximum(stop, reel.stop[near]) - np.minimum(first, reel.first[near]))
     return np.where(overlap[0] >= overlap[1], *near), overlap.max(axis=0)
-
-
-def _passing(distances: np.ndarray) -> np.ndarray:
-    """How many of the distances each of `THRESHOLDS` lets through."""
-    bins, counts = np.unique(np.searchsorted(THRESHOLDS[:-1], distances), return_counts=True)
-    return (counts[:, None] * _PASSES[bins]).sum(axis=0)
