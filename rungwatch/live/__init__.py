@@ -1,0 +1,1 @@
+"""Watching and recording live: alerts, the event log, studies and the dashboard."""

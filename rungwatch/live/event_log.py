@@ -1,0 +1,80 @@
+"""The table of closed events, and beside it the log of all that happened. Both only ever grow."""
+
+import json
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from rungwatch.detection.events import Event
+from rungwatch.errors import RungwatchError
+from rungwatch.live.appending import GrowingFile, growing_lines, last_lines
+from rungwatch.tables import csv_text
+from rungwatch.workflows.event_files import events_frame
+
+FORMAT_VERSION = 1
+TAIL_BYTES = 2**20
+_ACCOUNTING = ("started", "observing", "unobserved", "finished")
+"""Entries before which all time has been either observed or logged as unobserved."""
+
+
+class EventLog:
+    def __init__(self, table: str | Path | None) -> None:
+        """With no path, nothing is written."""
+        self.files: list[GrowingFile] = []
+        self.accounted_until: datetime | None = None
+        """How far an earlier run's log speaks for."""
+        if table is None:
+            return
+        table = Path(table)
+        if table.suffix.lower() != ".csv":
+            raise RungwatchError(f"{table}: monitor adds rows as they happen, so the name must end in .csv.")
+        log, header = table.with_suffix(".jsonl"), _table_text([], header=True)
+        try:
+            found, earlier = _first_line(table, len(header) + 1), last_lines(log, TAIL_BYTES)
+        except OSError as error:
+            raise RungwatchError(f"{error.filename}: cannot be read ({error.strerror}).") from error
+        if found and found.strip() != header.strip():
+            raise RungwatchError(
+                f"{table}: exists, and its columns are not those that monitor writes. "
+                "It is unchanged. Choose another name."
+            )
+        self.accounted_until = _accounted_until(earlier)
+        self.files = [growing_lines(table), growing_lines(log)]
+        if not found:
+            self.files[0].append(header)
+
+    def add_row(self, event: Event) -> None:
+        if self.files:
+            self.files[0].append(_table_text([event], header=False))
+
+    def write(self, kind: str, **facts: Any) -> None:
+        if self.files:
+            entry = {"type": kind, "at": datetime.now().astimezone(), **facts}
+            line = json.dumps(entry, default=lambda moment: moment.isoformat(timespec="milliseconds"))
+            self.files[1].append(f"{line}\n".encode())
+
+    def write_event(self, kind: str, event: Event, **facts: Any) -> None:
+        self.write(kind, **asdict(event), **facts)
+
+
+def _table_text(events: list[Event], header: bool) -> bytes:
+    return csv_text(events_frame(events, all_columns=True), header).encode()
+
+
+def _first_line(path: Path, limit: int) -> bytes:
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.readline(limit)
+
+
+def _accounted_until(lines: list[bytes]) -> datetime | None:
+    for line in reversed(lines):
+        try:
+            entry = json.loads(line)
+            if entry["type"] in _ACCOUNTING:
+                return datetime.fromisoformat(entry["at"]).astimezone()
+        except (ValueError, LookupError, TypeError, RecursionError):
+            continue  # The tail begins, and after a power cut may end, in the middle of a line.
+    return None
