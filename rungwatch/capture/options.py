@@ -34,6 +34,8 @@ class ReadOptions:
     """How file names give the camera and the start, such as `{camera}_%Y%m%d_%H%M%S`."""
     recording: str | None = None
     """The recording that an annotation tool's file is about."""
+    label_fps: float | None = None
+    """The rate at which Label Studio counted frames, if it is not `fps`."""
     tiers: tuple[str, ...] = ()
     """The ELAN tiers to read. All, if empty."""
     models: Path | None = None
@@ -49,8 +51,8 @@ class ReadOptions:
         for name, known in choices.items():
             if (value := getattr(self, name)) is not None and value not in known:
                 raise RungwatchError(f"Unknown {name} '{value}'. Choose from: {', '.join(known)}.")
-        for name, rate in (("fps", self.fps), ("pose_rate", self.pose_rate)):
-            if rate is not None and not (math.isfinite(rate) and rate >= 0.001):
+        for name in ("fps", "label_fps", "pose_rate"):
+            if (rate := getattr(self, name)) is not None and not (math.isfinite(rate) and rate >= 0.001):
                 raise RungwatchError(f"{name} must be a number of frames a second above 0, not {rate:g}.")
 
 

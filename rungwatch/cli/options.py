@@ -37,6 +37,7 @@ def _read_options(
         str | None, _option("TEXT", "Camera and start from file names: '{camera}_%Y%m%d_%H%M%S'.")
     ] = None,
     recording: Annotated[str | None, _option("PATH", "What an annotation tool's labels are about.")] = None,
+    label_fps: Annotated[float | None, _option("RATE", "Label Studio's frame rate, if not --fps.")] = None,
     tier: Annotated[list[str] | None, _option("TEXT", "Read only this ELAN tier. May be repeated.")] = None,
     models: Annotated[
         Path | None, _option("DIR", "Pose weights for video.", envvar="RUNGWATCH_MODELS")
@@ -59,6 +60,7 @@ def _read_options(
         start=_start(start) if start else None,
         name_pattern=name_pattern,
         recording=recording,
+        label_fps=label_fps,
         tiers=tuple(tier or ()),
         models=models,
         pose=pose,

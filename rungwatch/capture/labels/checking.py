@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rungwatch.capture.files import read_recording
-from rungwatch.capture.labels.reading import read_labels
+from rungwatch.capture.labels.reading import LabelFile, LabelPaths, read_label_files
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress, silent
@@ -24,25 +24,50 @@ _PASSING_SHARE = 0.1
 
 
 def load_labelled(
-    path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, progress: Progress = silent
+    paths: LabelPaths, options: ReadOptions = DEFAULT_OPTIONS, progress: Progress = silent
 ) -> list[LabelledRecording]:
-    """Each recording that the labels list, with its actions and unreviewed time."""
-    by_recording: dict[str, list[Label]] = {}
-    for label in read_labels(path, options):
-        by_recording.setdefault(os.path.realpath(label.recording), []).append(label)
+    """Each recording that the labels list, with its actions and unreviewed time.
+
+    Several files' rows about one recording are merged.
+    """
+    by_recording: dict[str, list[LabelFile]] = {}
+    for file in read_label_files(paths, options):
+        by_name: dict[str, list[Label]] = {}
+        for label in file.labels:
+            by_name.setdefault(label.recording, []).append(label)
+        for name, labels in by_name.items():
+            if not Path(name).exists():
+                fix = (
+                    "Put it beside the labels, or pass --recording"
+                    if file.is_timed_by_video
+                    else "Paths are relative to the labels file"
+                )
+                raise RungwatchError(f"{file.path}: is about {name}, which does not exist. {fix}.")
+            by_recording.setdefault(os.path.realpath(name), []).append(replace(file, labels=labels))
     if not by_recording:
-        raise RungwatchError(f"{path}: holds no labels. Add a row for each example.")
-    for labels in by_recording.values():
-        if not Path(labels[0].recording).exists():
-            raise RungwatchError(
-                f"{path}: is about {labels[0].recording}, which does not exist. Paths are relative to the "
-                "labels file; for an annotation tool's file, pass --recording."
-            )
+        raise RungwatchError(f"{paths}: holds no labels. Add a row for each example.")
     loaded = []
-    for done, labels in enumerate(by_recording.values()):
+    for done, files in enumerate(by_recording.values()):
         progress("Reading recordings", done / len(by_recording))
-        loaded.append(check_labels(read_recording(labels[0].recording, options), labels, str(path)))
+        recording = read_recording(files[0].labels[0].recording, options)
+        labels = [label for file in files for label in _on_its_clock(file, recording)]
+        loaded.append(
+            check_labels(recording, labels, " or ".join(dict.fromkeys(file.path for file in files)))
+        )
     return loaded
+
+
+def _on_its_clock(file: LabelFile, recording: Recording) -> list[Label]:
+    """Times from the start of a video are moved on if they end before the recording's clock begins."""
+    first = float(recording.time[0])
+    if not file.is_timed_by_video or any(row.end is not None and row.end > first for row in file.labels):
+        return file.labels
+    return [
+        row
+        if row.start is None or row.end is None
+        else replace(row, start=row.start + first, end=row.end + first)
+        for row in file.labels
+    ]
 
 
 def check_labels(recording: Recording, labels: list[Label], where: str) -> LabelledRecording:

@@ -53,9 +53,7 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
         raise RungwatchError(
             f"{table.path}: needs the columns 'start' and 'end', in seconds or mm:ss.s. It has: {', '.join(table.names)}."
         )
-    frame = read_rows(table, found).with_columns(
-        pl.lit(None, pl.String).alias(field) for field in wanted if field not in found
-    )
+    frame = read_rows(table, found, wanted)
     start, end = (elapsed(frame[field], table.path) for field in ("start", "end"))
     path_of = cache(lambda typed: listed_path(table.path, typed))
     only = None if "recording" in found else annotated_recording(table.path, None, options)
@@ -81,14 +79,15 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
     return labels
 
 
-def read_rows(table: Table, columns: dict[str, str]) -> pl.DataFrame:
-    """Text columns under new names. `columns` maps those to the table's."""
+def read_rows(table: Table, columns: dict[str, str], fields: Iterable[str]) -> pl.DataFrame:
+    """A text column for each of `fields`, from the table's column that `columns` names, or else empty."""
     batches, count = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))], 0
     for batch in table.batches(text=list(columns.values())):
         batches.append(batch.rename({name: field for field, name in columns.items()}))
         if (count := count + batch.height) > MAX_LABELS:
             raise RungwatchError(f"{table.path}: has over {MAX_LABELS:,} labels. Split it.")
-    return pl.concat(batches)
+    absent = [pl.lit(None, pl.String).alias(field) for field in fields if field not in columns]
+    return pl.concat(batches).with_columns(absent)
 
 
 def elapsed(column: pl.Series, where: str) -> np.ndarray:

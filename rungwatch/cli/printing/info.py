@@ -1,0 +1,165 @@
+"""Describing recordings, videos, labels and models in a few lines."""
+
+import zipfile
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from rungwatch.capture.files import read_chunks
+from rungwatch.capture.files.probe import Probe
+from rungwatch.capture.files.reading import recognise
+from rungwatch.capture.files.summary import Summary, summarise
+from rungwatch.capture.files.timing import RateUnknown
+from rungwatch.capture.labels.reading import read_label_files, recognise_labels
+from rungwatch.capture.options import ReadOptions
+from rungwatch.capture.video import describe_video
+from rungwatch.cli.console import progress_bar, say, say_table
+from rungwatch.detection.model import Model
+from rungwatch.skeleton.cleaning import FRAME_RATE
+from rungwatch.skeleton.labels import UNREVIEWED
+from rungwatch.skeleton.recording import Source
+
+_MOST_LISTED = 6
+_TRIAL_RATE = 30
+
+
+def is_model(path: str) -> bool:
+    with (
+        suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile),
+        zipfile.ZipFile(path) as archive,
+    ):
+        if "header.json" in archive.namelist():
+            return True
+    return path.lower().endswith(".rwm")
+
+
+def describe_model(path: str, model: Model) -> None:
+    made = model.provenance
+    _say_fields(
+        path,
+        model=f"{model.method} method, made by Rungwatch {made.rungwatch_version}",
+        scans=" and ".join(f"{dims}D" for dims in model.dims) + f" skeletons, by {len(model.joints)} joints",
+        trained=f"on {len(made.fingerprints)} recordings"
+        + (f" of {_some(made.subjects)}" if made.subjects else ""),
+        settings=", ".join(f"{name}={value}" for name, value in made.settings.items()),
+    )
+    say()
+    say_table(
+        ["class", "alerts", "examples", "seconds", *(f"{dims}D threshold" for dims in model.dims)],
+        (
+            [
+                template.label,
+                "yes" if template.unsafe else "no",
+                len(template.example_distances),
+                f"{len(template.example) / FRAME_RATE:.1f}",
+                *(f"{template.thresholds[dims]:.3g}" for dims in model.dims),
+            ]
+            for template in model.templates
+        ),
+        text_columns=2,
+    )
+
+
+def describe_file(path: str, options: ReadOptions) -> None:
+    kind = options.format or recognise(Probe(path))
+    if kind == "video":
+        _describe_video(path, options)
+    elif kind is None and not Path(path).is_dir() and recognise_labels(path):
+        _describe_labels(path, options)
+    else:
+        with progress_bar() as progress:
+            try:
+                summary, has_rate = summarise(read_chunks(path, options, progress)), True
+            except RateUnknown:
+                # All else can still be told, so long as nothing is said in seconds.
+                summary, has_rate = (
+                    summarise(read_chunks(path, replace(options, fps=_TRIAL_RATE), progress)),
+                    False,
+                )
+        _describe_recording(summary, has_rate)
+
+
+def _describe_recording(summary: Summary, has_rate: bool) -> None:
+    source, frames = summary.source, f"{summary.frames:,} frame" + "s" * (summary.frames != 1)
+    unit = "metres" if summary.dims == 3 else "pixels"
+    timed = f"{frames}, {summary.start:.2f} s to {summary.end:.2f} s" + (
+        f", {summary.rate:.1f} a second" if summary.rate else ""
+    )
+    tracks = [f"'{name}' in {count:,} frames" for name, count in Counter(summary.people).most_common()]
+    _say_fields(
+        source.name,
+        format=source.format or "",
+        layout=f"{source.layout or 'named'}, {summary.joints} joints, {summary.dims}D, in {unit}",
+        time=timed if has_rate else f"{frames}, at a rate that the file does not give",
+        camera=_camera(source),
+        people=f"{len(tracks)}: {_some(tracks)}" if tracks else "none",
+        height=f"about {summary.height:.{2 if summary.dims == 3 else 0}f} {unit}" if summary.height else "",
+        gaps=_gaps(summary.gaps) if has_rate else "",
+        missing=", ".join(f"{joint} {share:.0%}" for joint, share in summary.missing.items())
+        or "no joint often",
+    )
+    for text in source.notes:
+        say(f"Note: {text}")
+    for text in summary.problems if has_rate else ["Other commands will need the rate, as in --fps 30."]:
+        say(f"Problem: {text}")
+
+
+def _gaps(gaps: list[tuple[float, float]]) -> str:
+    if not gaps:
+        return "none"
+    start, end = max(gaps, key=lambda gap: gap[1] - gap[0])
+    total = sum(last - first for first, last in gaps)
+    return (
+        f"{len(gaps)} with nobody in view, {total:.1f} s in all; the longest is {start:.1f} s to {end:.1f} s"
+    )
+
+
+def _describe_video(path: str, options: ReadOptions) -> None:
+    footage = describe_video(path, options)
+    size = "x".join(map(str, footage.source.frame_size or ()))
+    _say_fields(
+        path,
+        format=f"video, {footage.codec}, {size}",
+        time=(f"{footage.duration:.2f} s, " if footage.duration else "")
+        + f"{footage.fps:.1f} frames a second",
+        camera=_camera(footage.source),
+        people="not looked for: run convert, then info on its table",
+    )
+
+
+def _describe_labels(path: str, options: ReadOptions) -> None:
+    (file,) = read_label_files(path, options)
+    recordings = dict.fromkeys(label.recording for label in file.labels)
+    classes = Counter(label.label for label in file.labels if label.label and label.label != UNREVIEWED)
+    _say_fields(
+        path,
+        format=f"labels, {file.format}",
+        about=_some(recordings),
+        classes=", ".join(f"{name} ({count})" for name, count in sorted(classes.items())) or "none",
+        subjects=_some(sorted({label.subject for label in file.labels if label.subject})),
+    )
+    if absent := [name for name in recordings if not Path(name).exists()]:
+        say(f"Problem: These recordings do not exist: {_some(absent)}.")
+    if lone := [name for name, count in classes.items() if count == 1]:
+        say(f"Problem: These classes have only one example: {_some(lone)}.")
+
+
+def _camera(source: Source) -> str:
+    return ", ".join(
+        filter(None, [source.camera, source.started and f"started {source.started:%Y-%m-%d %H:%M:%S}"])
+    )
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    more = len(listed) - _MOST_LISTED
+    return ", ".join(listed[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _say_fields(title: str, **fields: str) -> None:
+    say(title)
+    for name, text in fields.items():
+        if text:
+            say(f"  {name:9}{text}")
