@@ -12,6 +12,9 @@ LabelsFiles = Annotated[
     list[Path],
     typer.Argument(metavar="LABELS...", help="Tables of recording, start, end, label and subject."),
 ]
+Safe = Annotated[
+    list[str] | None, typer.Option(metavar="A,B", help="Classes that are counted but raise no alert.")
+]
 Method = Annotated[
     Literal["learned", "classic"],
     typer.Option(case_sensitive=False, help="learned is the more accurate; classic is the ladder study's."),

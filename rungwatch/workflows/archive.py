@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rungwatch.capture.files import find_recordings
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
+from rungwatch.capture.zones import within_zone
 from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event
 from rungwatch.detection.model import Model
 from rungwatch.detection.model_file import load_model
@@ -64,7 +65,8 @@ def scan(
     if recordings and len(recordings) < len(given):
         raise RungwatchError("Give either paths or recordings to one scan, not both.")
     if recordings:
-        return Scans(scan_recording(model, recording, sensitivity, traces) for recording in recordings)
+        watched = (within_zone([recording], zones) for recording in recordings)
+        return Scans(scan_recording(model, recording, sensitivity, traces) for (recording,) in watched)
     names = find_recordings([each for each in given if not isinstance(each, Recording)])
     files = [InputFile(name, name, options, Path(zones) if zones else None) for name in names]
     files = [file.from_anywhere() for file in files] if scheduler else files

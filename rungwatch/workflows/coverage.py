@@ -16,7 +16,7 @@ _COLUMNS = {
 
 
 def coverage_frame(scans: Sequence[Scan]) -> pl.DataFrame:
-    """A row for each stretch that is `in_view` or `unobserved`, each `remark`, and each file that `failed`."""
+    """A row for each stretch that is `in_view` or `unobserved`, each `remark`, and each `failed` file."""
     rows: list[tuple] = []
     for scan in scans:
         stretches = [(span, "in_view") for span in scan.observed] + [

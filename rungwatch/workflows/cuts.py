@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rungwatch.capture.tracking import Tracker
 from rungwatch.detection.events import Event
 from rungwatch.detection.model import Model
 from rungwatch.progress import Progress
@@ -123,8 +124,6 @@ class _Stream:
 
 def _same_people(tail: Recording, head: Recording) -> dict[str, str]:
     """For those who begin a file where somebody ended the last one, that person's name."""
-    from rungwatch.capture.tracking import Tracker
-
     tracker, tracks = Tracker(), []
     for time, rows, pick in (
         (0, tail, -1),

@@ -50,7 +50,7 @@ def _claim(folder: Path) -> None:
     taken = [name for name in CONTENTS if (folder / name).exists()]
     if taken and not (folder / NOTICE).exists():
         raise RungwatchError(
-            f"{folder}: already holds {taken[0]}, which the demo would replace. Choose another folder with -o."
+            f"{folder}: already holds {taken[0]}, which the demo would replace. Name another with -o."
         )
     lines = [f"{name:16}{what}" for name, what in CONTENTS.items()]
     heading = "Everything here is simulated. Running `rungwatch demo` on this folder again replaces it.\n"

@@ -73,7 +73,7 @@ class Journal:
 
 
 def _stored(scan: Scan) -> dict[str, Any]:
-    return {name: value for name, value in vars(scan).items() if name != "chunks"}
+    return {name: value for name, value in vars(scan).items() if name not in ("chunks", "recalled")}
 
 
 def _plain(value: Any) -> object:
@@ -90,6 +90,7 @@ def _scan(source: dict, events: list[dict], sightings: list[dict], traces: list[
         events=tuple(Event(**event | {"when": _date(event["when"])}) for event in events),
         sightings=tuple(Sighting(**sighting) for sighting in sightings),
         traces=tuple(Trace(t["person"], np.array(t["time"]), np.array(t["distance"], "f4")) for t in traces),
+        recalled=True,
         **plain,
     )
 

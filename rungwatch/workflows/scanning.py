@@ -37,6 +37,8 @@ class Scan:
     """2 or 3, or 0 if nothing could be read."""
     chunks: Reader = tuple
     """Reads the rows again, for a player or a clip."""
+    recalled: bool = False
+    """It comes from a journal, and the file was not read again."""
 
     @property
     def name(self) -> str:

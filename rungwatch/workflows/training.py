@@ -29,11 +29,15 @@ def train(
     Classes named in `safe` are counted but raise no alert. `classic` holds that method's switches.
     """
     data = labelled(labels, options, progress)
+    return train_model(data, method, safe_classes(safe, data), classic, progress)
+
+
+def safe_classes(names: Iterable[str], data: Sequence[LabelledRecording]) -> set[str]:
+    """The classes that the user means, however they spelled them, and whether in a list or with commas."""
     known = {span.label for item in data for span in item.actions}
-    names = [
-        name if name in known else class_name(name) for name in ([safe] if isinstance(safe, str) else safe)
-    ]
-    return train_model(data, method, names, classic, progress)
+    listed = [names] if isinstance(names, str) else names
+    parts = [part for name in listed for part in ([name] if name in known else name.split(","))]
+    return {part if part in known else class_name(part) for part in parts if part.strip()}
 
 
 def labelled(labels: Labels, options: ReadOptions, progress: Progress) -> Sequence[LabelledRecording]:

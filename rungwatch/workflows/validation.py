@@ -1,7 +1,7 @@
 """Testing a model on labelled recordings, or cross-validating a method on them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from rungwatch.workflows.cores import run_on_cores
 from rungwatch.workflows.evaluation import Case, Evaluation
 from rungwatch.workflows.folds import independent_groups, keeps_subjects_apart, split
 from rungwatch.workflows.scanning import scan_recording
-from rungwatch.workflows.training import Labels, labelled
+from rungwatch.workflows.training import Labels, labelled, safe_classes
 from rungwatch.workflows.wording import some_of
 
 DEFAULT_FOLDS = 5
@@ -35,6 +35,7 @@ def evaluate(
     model: Model | str | Path | None = None,
     *,
     method: str = "learned",
+    safe: Iterable[str] = (),
     classic: ClassicOptions | None = None,
     folds: int = DEFAULT_FOLDS,
     sensitivity: float = DEFAULT_SENSITIVITY,
@@ -60,6 +61,7 @@ def evaluate(
         raise RungwatchError("The labels list no recording. Add a row for each one that is to be scored.")
     fingerprints = [item.recording.fingerprint() for item in data]
     groups = independent_groups(data, fingerprints)
+    safe_names = safe_classes(safe, data)
     cases: dict[int, Case] = {}
 
     def scan_cases(model: Model, numbers: Sequence[int], progress: Progress) -> dict[int, Case]:
@@ -76,9 +78,10 @@ def evaluate(
 
     def run_fold(held_out: Sequence[int], progress: Progress) -> dict[int, Case]:
         rest = _learnable([data[number] for number in sorted(set(range(len(data))) - set(held_out))])
+        harmless = safe_names & {span.label for item in rest for span in item.actions}
         try:
             fitted = train_model(
-                rest, method, (), classic, lambda _, done: progress("Cross-validating", done)
+                rest, method, harmless, classic, lambda _, done: progress("Cross-validating", done)
             )
         except RungwatchError as error:
             left_out = some_of(sorted({groups[number] for number in held_out}))
@@ -123,8 +126,8 @@ def _about_subjects(
             return ["Subjects are not all named, so the people tested may be those the model was trained on."]
     elif not keeps_subjects_apart(data, groups):
         return [
-            "The labels do not tell apart two or more subjects for every action, so recordings were held out, "
-            "and one person may be both trained on and tested. New people may score lower."
+            "Whole subjects could not be held out, because the labels name fewer than two who act or leave "
+            "some unnamed. One person may be both trained on and tested, so new people may score lower."
         ]
     return []
 

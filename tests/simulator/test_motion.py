@@ -99,7 +99,7 @@ def test_hands_and_feet_rest_on_the_ladder(number):
         return on_plane, on_plane & (np.abs(y - ladder.rise * np.round(y / ladder.rise)) < 0.02)
 
     feet = [resting(f"{side}_ankle", BALL_OF_FOOT, body.worker.ankle_height)[1] for side in SIDES]
-    hands = [resting(f"{side}_wrist", HAND)[0 if climber.on_rails else 1] for side in SIDES]
+    hands = [resting(f"{side}_wrist", HAND)[0 if climber.style.on_rails else 1] for side in SIDES]
     assert (feet[0] | feet[1]).all()
     assert np.mean(hands[0] | hands[1]) > 0.85
 

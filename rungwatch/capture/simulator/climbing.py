@@ -1,10 +1,11 @@
 """Everything that a worker does on the ladder."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
 
 import numpy as np
 
+from rungwatch.capture.simulator.ladder import draw_ladder, draw_style
 from rungwatch.capture.simulator.performer import BOTH, OUTWARD, Performer, turned
 from rungwatch.capture.simulator.walking import walk_to
 
@@ -14,52 +15,29 @@ HAND = 0.06
 """Metres from the wrist to what the hand holds."""
 
 
-@dataclass(frozen=True)
-class Ladder:
-    angle: float
-    """Degrees from the floor."""
-    spacing: float
-    width: float
-
-    @property
-    def rise(self) -> float:
-        """The height gained with each rung."""
-        return self.spacing * math.sin(math.radians(self.angle))
-
-    def point(self, x: float, height: float, clearance: float = 0) -> np.ndarray:
-        """A point on the ladder, or `clearance` metres in front of it."""
-        return np.array([x, height, height / math.tan(math.radians(self.angle)) - clearance])
-
-
 class Climber:
     """One visit to a ladder, in one style. Rung 0 is the floor."""
 
     def __init__(self, body: Performer, backward: bool) -> None:
         """Walk to the ladder and stand at its foot."""
         self.body, self.backward, self.rung = body, backward, 0
-        between, worker = body.between, body.worker
-        self.ladder = Ladder(min(between(62, 93), 90), between(0.25, 0.31), between(0.38, 0.56))
-        self.on_rails = body.chance(worker.likes_rails)
-        self.diagonal = body.chance(worker.likes_diagonal_gait)
-        self.standoff = worker.standoff + between(-0.03, 0.03) + 0.004 * (self.ladder.angle - 70)
-        highest = between(-0.35 if self.on_rails else 0, 0.65)
-        self.hand_range = (max(highest - between(0.8, 1.6), -0.9) * worker.arm, highest * worker.arm)
-        """Heights above the shoulder between which a hand stays where it is."""
-        self.lean = self._lean_for(between(0.45, 0.7) * worker.arm)
-        slope = 90 - self.ladder.angle
-        self.backward_lean = between(0, 12) - slope * between(0.2, 0.8)
-        self.hands_behind = body.pick([BOTH, BOTH, BOTH, (0,), (1,), ()])
-        """Which hands hold the rails when they face away."""
-        gap = (between(0.2, 0.3) if backward else between(0.3, 0.42)) - 0.006 * slope
+        self.ladder = draw_ladder(body)
+        self.style = draw_style(body, self.ladder)
+        self.lean = self._lean_for(self.style.arm_room)
+        gap = (body.between(0.2, 0.3) if backward else body.between(0.3, 0.42)) - 0.006 * (
+            90 - self.ladder.angle
+        )
         walk_to(body, np.array([0, 0, -gap]), 180 if backward else 0)
 
-    def settle(self, seconds: float) -> None:
-        """Take the posture and the holds for this rung."""
+    def settle(self, seconds: float, late: Collection[int] = ()) -> None:
+        """Take the posture and the holds for this rung. The `late` hands will join in during the climb."""
         body = self.body
         body.pelvis.move(self._pelvis(self.rung), body.now, seconds)
         body.lean(seconds, *self._posture())
         for side in BOTH:
-            if side in self._gripping_hands() and not body.grips[side].goal[0]:
+            if side in late:
+                body.pose_arm(side, body.rng.uniform((5, 0, 0.8), (35, 12, 0.97)), seconds)
+            elif side in self._gripping_hands() and not body.holds_on(side):
                 height = sum(self._hand_range()) / 2 + body.between(-0.08, 0.08)
                 body.grasp(side, self._hold(side, self.rung, height), body.now, seconds)
             elif side not in (*self._gripping_hands(), *body.loaded):
@@ -71,8 +49,8 @@ class Climber:
         """Go up, or down if `rungs` is negative. Return when the first foot left and the last arrived."""
         body, up = self.body, rungs > 0
         awkward = self.backward or bool(body.loaded)
-        both_feet = body.chance(body.worker.likes_both_feet_on_each_rung + 0.2 * awkward)
-        beat = body.paced(0.6, 1.0) * (1.15 if awkward else 1) * (0.8 if both_feet else 1)
+        both_feet = body.chance(body.worker.likes_both_feet_on_each_rung + 0.3 * awkward)
+        beat = body.paced(0.55, 0.95) * (1.2 if awkward else 1) * (0.8 if both_feet else 1)
         body.look(0.6, body.between(-25, 25) if up else body.between(5, 60), body.between(-20, 20))
         start = body.now
         before_pause = rungs // 2 if pause and abs(rungs) > 1 else 0
@@ -153,7 +131,7 @@ class Climber:
             rock = (body.between(-7, 11), OUTWARD[side] * body.between(-9, 4), body.between(-12, 12))
             body.trunk.pulse(rock, body.now - 0.4 * seconds, 1.7 * seconds)
             body.heading.pulse(body.between(-12, 12), body.now - 0.4 * seconds, 2 * seconds)
-            self._move_hands(side, hip_rungs[step : step + 2], direction, seconds)
+            self._move_hands(side, hip_rungs[step:], direction, seconds)
             self.rung = hip_rungs[step]
             body.wait(seconds)
             side = 1 - side
@@ -162,21 +140,25 @@ class Climber:
         """Move the hand whose turn it is, if it would be left behind before its next turn."""
         body, hands = self.body, self._gripping_hands()
         low, high = self._hand_range()
+        # Near the end, a hand stays for as long as the arm allows.
+        slack = 0.15 if len(hip_rungs) <= 2 else 0
         for side in hands:
             if self.backward:
                 slid = self._hold(side, hip_rungs[0], body.between(low, high))
                 body.grasp(side, slid, body.now - 0.1 * seconds, seconds)
-            elif len(hands) == 1 or (side != foot) == self.diagonal:
-                height = body.holds[side].goal[1] - self._shoulder_height(hip_rungs[-1])
-                if not low <= height <= high:
-                    last_step = len(hip_rungs) == 1
-                    wanted = (low + high) / 2 if last_step else high if direction > 0 else low
-                    hold = self._hold(side, hip_rungs[0], wanted - direction * body.between(0, 0.1))
-                    # A lone hand must snatch at its next hold.
-                    lasts = seconds * (0.55 if len(hands) == 1 else body.between(0.7, 0.95))
-                    start = body.now + seconds * body.between(-0.1, 0.1)
-                    body.grasp(side, hold, start, lasts)
-                    body.holds[side].pulse((0.04 * OUTWARD[side], 0, -0.03), start, lasts)
+            elif len(hands) == 1 or (side != foot) == self.style.diagonal:
+                height = body.holds[side].goal[1] - self._shoulder_height(hip_rungs[:2][-1])
+                if body.holds_on(side) and max(low - slack, -0.9 * body.worker.arm) <= height <= high + slack:
+                    continue
+                wanted = (low + high) / 2 if len(hip_rungs) == 1 else high if direction > 0 else low
+                if direction > 0 and body.chance(0.15):
+                    wanted = 0.6 * body.worker.arm
+                hold = self._hold(side, hip_rungs[0], wanted - direction * body.between(0, 0.1))
+                # A lone hand must snatch at its next hold.
+                lasts = max(seconds * (0.55 if len(hands) == 1 else body.between(0.55, 0.95)), 0.4)
+                start = body.now + seconds * body.between(0, 0.25)
+                body.grasp(side, hold, start, lasts)
+                body.holds[side].pulse((0.04 * OUTWARD[side], 0, -0.03), start, lasts)
 
     def _place_foot(self, side: int, rung: int, start: float, seconds: float) -> None:
         body, ankle = self.body, self.body.ankles[side]
@@ -198,31 +180,40 @@ class Climber:
             return self.body.near(0, worker.hip_height - 0.01, 0)
         height = rung * self.ladder.rise + worker.ankle_height + 0.95 * worker.leg
         foot = self.ladder.point(0, rung * self.ladder.rise)[2]
-        hips = self.ladder.point(0, height, 0.6 * self.standoff if self.backward else self.standoff)
+        hips = self.ladder.point(
+            0, height, 0.6 * self.style.standoff if self.backward else self.style.standoff
+        )
         hips[2] = np.clip(hips[2], foot - 0.36, foot + 0.02)
         return hips
 
     def _lean_for(self, arm_room: float) -> float:
         """The lean that puts the shoulders this far behind the wrists."""
         worker, hips = self.body.worker, self._pelvis(1)
-        wrists = self.ladder.point(0, hips[1] + worker.trunk + sum(self.hand_range) / 2, HAND)
+        wrists = self.ladder.point(
+            0, hips[1] + worker.trunk + (self.style.lowest_hand + self.style.highest_hand) / 2, HAND
+        )
         sine = np.clip((wrists[2] - hips[2] - arm_room) / worker.trunk, -0.05, 0.6)
         return math.degrees(math.asin(sine)) - worker.stoop
 
     def _posture(self) -> tuple[float, float]:
         """Degrees of lean forward and to the left."""
         if self.backward:
-            return self.backward_lean, 0
-        counterweight = -4 * sum(OUTWARD[side] for side in self.body.loaded)
+            return self.style.backward_lean, 0
+        counterweight = -7 * sum(OUTWARD[side] for side in self.body.loaded)
         return self.lean * (0.6 if self.body.loaded else 1), counterweight
 
     def _gripping_hands(self) -> tuple[int, ...]:
-        hands = self.hands_behind if self.backward else BOTH
+        hands = self.style.hands_behind if self.backward else BOTH
         return tuple(side for side in hands if side not in self.body.loaded)
 
     def _hand_range(self) -> tuple[float, float]:
         arm = self.body.worker.arm
-        return (-0.75 * arm, -0.5 * arm) if self.backward else self.hand_range
+        if self.backward:
+            return -0.75 * arm, -0.5 * arm
+        if self.body.loaded:
+            # A lone hand pulls from above; a low one could only push.
+            return max(self.style.lowest_hand, -0.5 * arm), max(self.style.highest_hand, 0.3 * arm)
+        return self.style.lowest_hand, self.style.highest_hand
 
     def _shoulder_height(self, rung: int) -> float:
         lean = math.radians(self.body.worker.stoop + self._posture()[0])
@@ -231,7 +222,7 @@ class Climber:
     def _hold(self, side: int, rung: int, above_shoulder: float) -> np.ndarray:
         """Where the wrist goes for the hold nearest to this height."""
         height, x = self._shoulder_height(rung) + above_shoulder, self.ladder.width / 2 + 0.02
-        if not (self.on_rails or self.backward):
+        if not (self.style.on_rails or self.backward):
             height, x = round(height / self.ladder.rise) * self.ladder.rise, x - 0.1
         return self.ladder.point(self._outward(side) * x, height, HAND)
 

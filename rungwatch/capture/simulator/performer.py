@@ -18,6 +18,15 @@ LEFT, RIGHT = BOTH = (0, 1)
 OUTWARD = (1, -1)
 """The sign of x on each side of a body that faces +z."""
 HANGING = (4.0, 7.0, 0.98)
+_LOADS = (
+    (1, (-2, 16, 1.0)),  # A bucket, held clear of the legs.
+    (1, (0, 10, 0.98)),  # A tool at the side.
+    (1, (8, 24, 0.76)),  # A board under the arm.
+    (1, (115, 45, 0.42)),  # A roll on the shoulder.
+    (1, (32, -32, 0.56)),  # A parcel against the chest.
+    (2, (36, -12, 0.6)),  # A box.
+)
+"""How many hands each load takes, and their pose."""
 
 Option = TypeVar("Option")
 
@@ -54,6 +63,7 @@ class Performer:
         """0 while the arm is free, 1 while the wrist is at its hold."""
         self.loaded: tuple[int, ...] = ()
         """The hands that carry something."""
+        self._packs: dict[tuple, list[int]] = {}
 
     @property
     def facing(self) -> float:
@@ -67,6 +77,13 @@ class Performer:
 
     def pick(self, options: Sequence[Option]) -> Option:
         return options[int(self.rng.integers(len(options)))]
+
+    def deal(self, options: tuple[Option, ...]) -> Option:
+        """Pick as from a pack of cards, so that even a short session shows every option."""
+        pack = self._packs.setdefault(options, [])
+        if not pack:
+            pack += self.rng.permutation(len(options)).tolist()
+        return options[pack.pop()]
 
     def paced(self, low: float, high: float) -> float:
         """Seconds for a movement, at this worker's pace."""
@@ -102,8 +119,11 @@ class Performer:
     def drop_arm(self, side: int, seconds: float) -> None:
         self.pose_arm(side, HANGING + self.rng.uniform((-5, -3, -0.04), (8, 4, 0.02)), seconds)
 
+    def holds_on(self, side: int) -> bool:
+        return bool(self.grips[side].goal[0])
+
     def grasp(self, side: int, hold: np.ndarray, start: float, seconds: float) -> None:
-        if self.grips[side].goal[0]:
+        if self.holds_on(side):
             self.holds[side].move(hold, start, seconds)
         else:
             # The hold has no effect until the grip begins, so it may jump.
@@ -135,15 +155,8 @@ class Performer:
         self.now = end
 
     def take_load(self, seconds: float) -> None:
-        """Hold a bucket, a tool, a roll or a box."""
-        side = self.pick(BOTH)
-        at_the_side, under_the_arm, on_the_shoulder = (0, 14, 0.99), (22, 18, 0.76), (105, 35, 0.4)
-        at_the_chest, low_box, high_box = (42, -22, 0.55), (30, -2, 0.82), (48, -3, 0.64)
-        if self.chance(0.3):
-            self.loaded, pose = BOTH, self.pick([low_box, high_box])
-        else:
-            self.loaded = (side,)
-            pose = self.pick([at_the_side, at_the_side, under_the_arm, on_the_shoulder, at_the_chest])
+        hands, pose = self.deal(_LOADS)
+        self.loaded = BOTH if hands == 2 else (self.pick(BOTH),)
         varied = pose + self.rng.uniform(-1, 1, 3) * (6, 5, 0.03)
         for hand in self.loaded:
             self.pose_arm(hand, varied, seconds)

@@ -19,6 +19,11 @@ ORDINARY = ("rest", *CHORES)
 MAX_RUNGS = 100
 MAX_SECONDS = 3600
 
+_MANNERS = ("climb",) * 4 + ("carry",) * 3 + ("backward",) * 2
+_LOOKALIKES = ("reach_ground", "carry_ground", "walk_away", "gesture")
+"""The activities that are most easily taken for a class. Every session has them."""
+_OTHER_CHORES = 8
+
 
 @dataclass(frozen=True)
 class Action:
@@ -49,10 +54,11 @@ class Action:
 
 
 def whole_session(rng: np.random.Generator) -> list[Action]:
-    """Every class at least twice and every ordinary activity at least once, in any order."""
-    ups, downs = (rng.permutation(["climb", "backward", "carry"] * 2) for _ in range(2))
-    aloft = rng.permutation(["reach_side"] * 3 + ["work"] * 2 + ["rest"])
-    chores = np.array_split(rng.permutation([*CHORES, "gesture", "gesture"]), len(ups))
+    """Every class at least twice, with ordinary activities between the visits to the ladder."""
+    ups, downs = (rng.permutation(_MANNERS) for _ in range(2))
+    aloft = rng.permutation(np.resize(["reach_side", "work", "rest"], len(_MANNERS)))
+    others = rng.choice([name for name in CHORES if name not in _LOOKALIKES], _OTHER_CHORES, replace=False)
+    chores = np.array_split(rng.permutation([*_LOOKALIKES, *others]), len(_MANNERS))
     actions = []
     for before, up, task, down in zip(chores, ups, aloft, downs, strict=True):
         actions += [Action(str(name)) for name in (*before, f"{up}_up", task, f"{down}_down")]
@@ -101,7 +107,7 @@ class Director:
             self._need_height(action.rungs or 1)
         climber = self._get_ready(manner)
         if direction == "up":
-            rungs = action.rungs or body.pick([2, 3, 3, 3, 4, 4, 5, 6])
+            rungs = action.rungs or body.pick([2, 2, 3, 3, 3, 4, 4, 5, 6])
         else:
             rungs = -(action.rungs or climber.rung)
         self._label(action.name, *climber.climb(int(rungs), action.pause or 0))
@@ -132,8 +138,10 @@ class Director:
             self.climber = Climber(body, backward)
             # Some take hold while still walking up and stop there; others walk straight into the climb.
             body.now = max(body.now - 0.5 * seconds, set_off)
-            self.climber.settle(seconds)
-            body.wait(seconds * body.pick([0.5, 0.5, 1, body.between(1, 2.5)]))
+            flows = body.chance(0.6)
+            late = body.pick([(), (0,), (1,), BOTH]) if flows and manner == "climb" else ()
+            self.climber.settle(seconds, late)
+            body.wait(seconds * (0.5 if flows else body.between(1, 2.5)))
         elif changes_load:
             self.climber.settle(seconds)
             body.wait(seconds * body.between(1, 1.8))

@@ -36,6 +36,7 @@ def evaluate(
         float | None, typer.Option(min=0, help="Pick the sensitivity for at most this many an hour.")
     ] = None,
     folds: Annotated[int, typer.Option(min=2, help="Cross-validation folds; at most one a subject.")] = 5,
+    safe: choices.Safe = None,
     method: choices.Method = "learned",
     joints: choices.Joints = None,
     components: choices.Components = None,
@@ -58,8 +59,8 @@ def evaluate(
     classic = choices.classic_switches(joints, components, direction)
     if (recall is not None) + (false_alarms is not None) + (sensitivity != DEFAULT_SENSITIVITY) > 1:
         raise typer.BadParameter("Give only one of --sensitivity, --recall and --false-alarms.")
-    if model and (classic or method == "classic"):
-        raise typer.BadParameter("--model is tested as it was trained. Leave out --method and its switches.")
+    if model and (safe or classic or method == "classic"):
+        raise typer.BadParameter("--model is tested as it was trained. Leave out the options of training.")
     if output and output.suffix.lower() != ".json":
         raise typer.BadParameter(f"The name of the output must end in .json, unlike {output}.")
     check_outputs([output, report], [*labels, model, zones])
@@ -68,6 +69,7 @@ def evaluate(
             labels,
             model,
             method=method,
+            safe=safe or (),
             classic=classic,
             folds=folds,
             sensitivity=sensitivity,

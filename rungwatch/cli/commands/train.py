@@ -18,9 +18,7 @@ def register(app: typer.Typer) -> None:
 def train(
     labels: choices.LabelsFiles,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
-    safe: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="Classes that are counted but raise no alert.")
-    ] = None,
+    safe: choices.Safe = None,
     method: choices.Method = "learned",
     joints: choices.Joints = None,
     components: choices.Components = None,
@@ -30,17 +28,18 @@ def train(
     options: ReadOptions,
 ) -> None:
     """Learn templates and thresholds from labelled examples."""
+    from rungwatch.capture.labels import read_labels
     from rungwatch.cli.outputs import check_outputs
     from rungwatch.cli.printing.training import say_training
     from rungwatch.detection.model_file import save_model
     from rungwatch.workflows import training
 
     classic = choices.classic_switches(joints, components, direction)
-    names = [name.strip() for names in safe or () for name in names.split(",") if name.strip()]
-    check_outputs([output, report], labels)
+    recordings = [row.recording for path in labels for row in read_labels(path, options)]
+    check_outputs([output, report], [*labels, *set(recordings)])
     with progress_bar() as progress:
         trained = training.train(
-            labels, method, safe=names, classic=classic, options=options, progress=progress
+            labels, method, safe=safe or (), classic=classic, options=options, progress=progress
         )
     save_model(trained.model, output)
     say_training(trained)

@@ -33,15 +33,15 @@ def say_scans(model: Model, scans: Sequence[Scan]) -> None:
     )
     if not summary.in_view:
         say("Nobody was observed, so this scan says nothing about safety.")
+    if recalled := sum(scan.recalled for scan in scans):
+        note(f"Reused the results of {counted(recalled, 'unchanged recording')} scanned before.")
     remarks = [problem for scan in scans if not scan.error for problem in scan.problems]
     for remark in remarks[:REMARKS_SHOWN]:
         note(remark)
     if len(remarks) > REMARKS_SHOWN:
         note(f"... and {len(remarks) - REMARKS_SHOWN} more remarks. --coverage lists them all.")
     if summary.failed:
-        say(
-            f"INCOMPLETE: {summary.failed} of {counted(summary.recordings, 'recording')} could not be read in full."
-        )
+        say(f"INCOMPLETE: {counted(summary.failed, 'recording')} could not be scanned in full.")
     for scan in scans:
         if scan.error:
             kept = f" Its first {duration(scan.recorded)} was scanned." if scan.recorded else ""

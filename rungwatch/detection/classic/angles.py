@@ -49,8 +49,8 @@ class AngleStream:
 
 def reduced(features: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """`axes @ features`, summed in one order: a matrix product's rounding would vary with the chunk size."""
-    series = np.zeros((len(axes), features.shape[1]), np.float32)
-    _add_product(axes, features, series)
+    series = np.zeros((*axes.shape[:-1], features.shape[1]), np.float32)
+    _add_product(axes.reshape(-1, len(features)), features, series.reshape(-1, features.shape[1]))
     return series
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rungwatch.detection.classic.angles import AngleStream, reduced
 from rungwatch.detection.classic.matcher import ClassicMatcher, Pattern
-from rungwatch.detection.classic.warping import paired_frames
+from rungwatch.detection.classic.warping import best_path
 from rungwatch.detection.model import Matcher, Model, Provenance, Template
 from rungwatch.skeleton.cleaning import FRAME_RATE, Frames
 
@@ -33,8 +33,9 @@ class ClassicModel(Model):
         axes = self.patterns[dims][template].axes
         if example.shape[2] != dims:
             example = -example[..., :2]
-        seen = reduced(self._angles(dims).push(frames.joints), axes)[:, during]
-        return paired_frames(reduced(self._angles(dims).push(example), axes), seen)
+        seen = reduced(self._angles(dims).push(frames.joints), axes)[..., during]
+        shown = reduced(self._angles(dims).push(example), axes[0])
+        return min((best_path(shown, side) for side in seen), key=lambda path: path[0])[1]
 
     def parameters(self) -> dict[str, np.ndarray]:
         arrays = {"bones": self.bones}
@@ -73,7 +74,7 @@ def _stored_pattern(parameters: dict[str, np.ndarray], name: str, features: int)
     axes, series = (np.ascontiguousarray(parameters[part + name], np.float32) for part in ("axes", "series"))
     shortest, longest = map(int, parameters["lengths" + name])
     (dimensions, frames), is_finite = series.shape, np.isfinite(series).all() and np.isfinite(axes).all()
-    if axes.shape != (dimensions, features) or not (is_finite and 0 < shortest <= longest <= MAX_WINDOW):
+    if axes.shape not in ((1, dimensions, features), (2, dimensions, features)) or not (is_finite and 0 < shortest <= longest <= MAX_WINDOW):
         raise ValueError(name)
     if not 0 < frames <= MAX_WINDOW:
         raise ValueError(name)

@@ -9,14 +9,14 @@ def distances_to(template: np.ndarray, series: np.ndarray, first: np.ndarray, st
     return np.sqrt(_warp(template, series, first, stop)[0] / template.shape[1])
 
 
-def paired_frames(template: np.ndarray, series: np.ndarray) -> np.ndarray:
-    """For each frame of `series`, the last frame of the template that the best path pairs it with."""
+def best_path(template: np.ndarray, series: np.ndarray) -> tuple[float, np.ndarray]:
+    """Its cost and, for each frame of `series`, the last frame of the template that is paired with it."""
     row, t = template.shape[1], series.shape[1]
     table, paired = _warp(template, series, np.array([0]), np.array([t]))[1], np.zeros(t, np.int64)
     while t:
         paired[t - 1] = max(paired[t - 1], row - 1)
         row, t = min((row - 1, t - 1), (row - 1, t), (row, t - 1), key=lambda cell: table[cell])
-    return paired
+    return float(table[-1, -1]), paired
 
 
 def _warp(

@@ -66,7 +66,7 @@ class Contest:
     def _try(self, without: int | None = None, entrants: list[int] | None = None) -> list[Candidate]:
         reel, known = self._reel, self.examples[self._fold_of(self.examples) != without]
         centre = reel.features.mean(axis=1, dtype=np.float64, where=reel.reviewed & (self._fold != without))
-        axes = principal_axes(reel, known, centre, self._options)
+        axes, sides = principal_axes(reel, known, centre, self._options)
         series, lengths = reel.series(axes), reel.lengths[known]
         usual = min(np.sort(lengths)[(len(known) - 1) // 2], MAX_WINDOW)
         shortest = int(max(min(lengths.min(), usual), QUICKEST * usual))
@@ -75,10 +75,10 @@ class Contest:
         spread = np.linspace(0, len(fitting) - 1, min(len(fitting), CANDIDATES)).astype(int)
         candidates = []
         for example in entrants or fitting[spread]:
-            pattern = Pattern(
-                axes, series[:, reel.first[example] : reel.stop[example]].copy(), shortest, longest
-            )
-            classified = classify(reel, series, self._fold, example)
+            side = sides[np.searchsorted(known, example)]
+            template = series[side, :, reel.first[example] : reel.stop[example]].copy()
+            pattern = Pattern(np.roll(axes, side, axis=0), template, shortest, longest)
+            classified = classify(reel, series, self._fold, example, pattern)
             rough = classified.best_threshold(without)[1]
             detected = detect(reel, series, self._fold, example, pattern, rough)
             candidates.append(Candidate(example, pattern, classified, detected))

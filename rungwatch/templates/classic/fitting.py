@@ -28,7 +28,7 @@ def fit_classic(
     """Learn a template and a threshold for each class; from 3D recordings, a second set for 2D input."""
     chosen, labels = options.chosen(examples.joints), examples.labels
     bones, views = bones_of(chosen, examples.joints), _views(examples)
-    reels, own = {dims: reel_of(examples, seen, bones) for dims, seen in views.items()}, max(views)
+    reels, own = {dims: reel_of(examples, seen, chosen) for dims, seen in views.items()}, max(views)
     _check(reels[own], labels, options)
     has_streams = any(take.ordinary.any() for take in examples.takes)
     poses = [

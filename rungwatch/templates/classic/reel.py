@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from rungwatch.detection.classic.angles import AngleStream, reduced
+from rungwatch.detection.classic.angles import AngleStream, bones_of, reduced
 from rungwatch.templates.takes import TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
 class Reel:
+    joints: tuple[str, ...]
+    """Whose angles the features hold."""
     dims: int
     features: np.ndarray
     """(features, frames)"""
@@ -32,13 +34,13 @@ class Reel:
 
     def series(self, axes: np.ndarray) -> np.ndarray:
         series = reduced(self.features, axes)
-        series[:, self.walls] = np.inf
+        series[..., self.walls] = np.inf
         return series
 
 
-def reel_of(examples: TrainingSet, seen: Sequence[np.ndarray], bones: np.ndarray) -> Reel:
+def reel_of(examples: TrainingSet, seen: Sequence[np.ndarray], chosen: tuple[str, ...]) -> Reel:
     """`seen` holds each take's joints, as recorded or from another view."""
-    takes, dims = examples.takes, seen[0].shape[2]
+    takes, dims, bones = examples.takes, seen[0].shape[2], bones_of(chosen, examples.joints)
     walls = np.cumsum([len(take.frames) + 1 for take in takes]) - 1
     features = np.zeros(((len(bones) + 1) * dims, walls[-1] + 1), np.float32)
     reviewed, rows = np.zeros(walls[-1] + 1, bool), []
@@ -50,4 +52,5 @@ def reel_of(examples: TrainingSet, seen: Sequence[np.ndarray], bones: np.ndarray
             reviewed[at + example.first : at + example.stop] = True
             rows.append((at + example.first, at + example.stop, examples.labels.index(example.label)))
     groups = np.unique([take.group for take in takes], return_inverse=True)[1]
-    return Reel(dims, features, walls, reviewed, groups.repeat(np.diff(walls, prepend=-1)), *np.array(rows).T)
+    group = groups.repeat(np.diff(walls, prepend=-1))
+    return Reel(chosen, dims, features, walls, reviewed, group, *np.array(rows).T)

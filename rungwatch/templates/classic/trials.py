@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rungwatch.detection.classic.matcher import Pattern
-from rungwatch.detection.classic.picking import Picker
+from rungwatch.detection.classic.matcher import ClassSearch, Pattern
 from rungwatch.detection.classic.warping import distances_to
 from rungwatch.detection.scoring import MIN_OVERLAP
 from rungwatch.skeleton.cleaning import FRAME_RATE
@@ -19,6 +18,7 @@ SOFTNESS = 0.05
 """Distances within about this share of a threshold count partly on both sides, which centres it in a gap."""
 MARGIN = 1.5
 """However far off everything else is, a threshold is at most this many times its furthest example."""
+NEARLY = 1.0
 
 _PASSES = 1 / (1 + (THRESHOLDS[:, None] / THRESHOLDS) ** (1 / SOFTNESS))
 
@@ -40,8 +40,8 @@ class Trial:
             return 0.0, float(THRESHOLDS[0])
         alarms, hits = self._passing[np.arange(FOLDS) != without].sum(axis=0)
         f1 = 2 * hits / (hits + alarms + np.count_nonzero(self.wanted != without))
-        best = f1[: np.searchsorted(THRESHOLDS, MARGIN * right.max()) + 1].argmax()
-        return float(f1[best]), float(THRESHOLDS[best])
+        f1 = f1[: np.searchsorted(THRESHOLDS, MARGIN * right.max()) + 1]
+        return float(f1.max()), float(THRESHOLDS[(f1 >= NEARLY * f1.max()).argmax()])
 
     def counts(self, threshold: float, fold: int) -> np.ndarray:
         """Hits, misses and false alarms in one fold."""
@@ -63,22 +63,21 @@ class Trial:
         return (counts @ _PASSES).reshape(FOLDS, 2, -1)
 
 
-def classify(reel: Reel, series: np.ndarray, fold: np.ndarray, candidate: int) -> Trial:
+def classify(reel: Reel, series: np.ndarray, fold: np.ndarray, candidate: int, pattern: Pattern) -> Trial:
     """The study's classification: the template against every other example, each taken whole."""
     others = np.delete(np.arange(len(reel.label)), candidate)
-    template = series[:, reel.first[candidate] : reel.stop[candidate]]
-    distance = distances_to(template, series, reel.first[others], reel.stop[others])
+    sides = [distances_to(pattern.series, side, reel.first[others], reel.stop[others]) for side in series]
     is_right, folds = reel.label[others] == reel.label[candidate], fold[reel.first[others]]
-    return Trial(distance, is_right, folds, folds[is_right])
+    return Trial(np.min(sides, axis=0), is_right, folds, folds[is_right])
 
 
 def detect(
     reel: Reel, series: np.ndarray, fold: np.ndarray, candidate: int, pattern: Pattern, threshold: float
 ) -> Trial:
     """A scan of the training takes, which also shows the false alarms that ordinary activity raises."""
-    time, picker = np.arange(series.shape[1]) / FRAME_RATE, Picker(threshold)
-    closed = picker.push(time, time, *pattern.search(threshold).push(series))
-    start, end, distance = np.concatenate([closed, picker.held]).T
+    time, search = np.arange(len(fold)) / FRAME_RATE, ClassSearch(pattern, threshold)
+    closed, _ = search.push(series, time, time)
+    start, end, distance = np.concatenate([closed, search.picker.held]).T
     order = distance.argsort(kind="stable")
     first, stop = np.rint(np.array([start, end])[:, order] * FRAME_RATE).astype(int) + np.array([[0], [1]])
     own = np.flatnonzero(reel.label == reel.label[candidate])

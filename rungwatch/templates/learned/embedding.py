@@ -2,7 +2,6 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,7 +13,10 @@ from rungwatch.templates.learned.learner import Learner
 from rungwatch.templates.learned.practice import CROP, Crops, Practice
 
 CROPS_A_STEP = 16
-STEPS_A_ROUND = 100
+STEPS_A_ROUND = 50
+FRESH_CROPS = 200
+"""Made for each half of a batch in each round. Making a crop costs more than learning from it."""
+ROUNDS_KEPT = 6
 SEED = 0
 THREADS = os.cpu_count()
 
@@ -23,44 +25,39 @@ def learn_embedding(
     practice: Practice, views: tuple[int, ...], folds: int, steps: int, progress: Progress
 ) -> Network:
     """The result is the same on any number of cores: each job has its own seed and one thread."""
-    rounds = max(steps // STEPS_A_ROUND, 1)
+    rounds = steps // STEPS_A_ROUND
     learners = [Learner(practice.states, SEED + fold) for fold in range(folds)]
-    # Input with one kind of coordinates is still made by two jobs.
-    jobs = (views * 2)[:2]
-    wanted = CROPS_A_STEP // 2 * STEPS_A_ROUND
+    halves = (views[0], views[-1])
+    flat = halves.count(2) * CROPS_A_STEP // 2 * CROP
 
-    def make(round_: int, job: int) -> Crops:
-        return practice.crops(jobs[job], wanted, np.random.default_rng([SEED, round_, job]))
+    def make(round_: int) -> list[Crops]:
+        rng = np.random.default_rng([SEED, round_])
+        return [practice.crops(dims, FRESH_CROPS, rng) for dims in halves]
 
-    def learn(round_: int, pool: list[Crops], fold: int) -> None:
+    def learn(round_: int, pools: list[list[Crops]], fold: int) -> None:
         rng = np.random.default_rng([SEED, round_, fold, 1])
-        picks = [_picks(crops, fold, rng) for crops in pool]
-        flat = jobs.count(2) * CROPS_A_STEP // 2 * CROP
+        picks = [_picks([pool[half] for pool in pools], fold, rng) for half in range(2)]
         for step in range(STEPS_A_ROUND):
-            features = np.concatenate(
-                [crops.features[rows[step]] for crops, rows in zip(pool, picks, strict=True)]
-            )
-            targets = np.concatenate(
-                [crops.targets[rows[step]] for crops, rows in zip(pool, picks, strict=True)]
-            )
-            done = (round_ + step / STEPS_A_ROUND) / rounds
-            learners[fold].step(
-                features.reshape(-1, FEATURES), flat, targets.reshape(-1, practice.states), done
-            )
+            batch = [crop for half in picks for crop in half[step::STEPS_A_ROUND]]
+            features = np.concatenate([crops.features[row] for crops, row in batch])
+            targets = np.concatenate([crops.targets[row] for crops, row in batch])
+            learners[fold].step(features, flat, targets, (round_ + step / STEPS_A_ROUND) / rounds)
 
     with threadpool_limits(1), ThreadPoolExecutor(THREADS) as threads:
+        fresh, pools = make(0), []
+        scales = {dims: _scale(crops) for dims, crops in zip(halves, fresh, strict=True)}
         for round_ in range(rounds):
             progress("Learning the embedding", round_ / rounds)
-            pool = list(threads.map(partial(make, round_), range(2)))
-            if round_ == 0:
-                scales = {dims: _scale(crops) for dims, crops in zip(jobs, pool, strict=True)}
-            for dims, crops in zip(jobs, pool, strict=True):
-                crops.features.__isub__(scales[dims][0]).__imul__(scales[dims][1])
-            list(threads.map(partial(learn, round_, pool), range(folds)))
+            for dims, crops in zip(halves, fresh, strict=True):
+                crops.features[:] = (crops.features - scales[dims][0]) * scales[dims][1]
+            pools = [*pools, fresh][-ROUNDS_KEPT:]
+            following = threads.submit(make, round_ + 1)
+            for job in [threads.submit(learn, round_, pools, fold) for fold in range(folds)]:
+                job.result()
+            fresh = following.result()
 
-    network = Network(
-        *(np.stack([getattr(one, part) for one in learners]) for part in ("inputs", "layers", "outputs"))
-    )
+    parts = ("inputs", "layers", "outputs")
+    network = Network(*(np.stack([getattr(learner, part) for learner in learners]) for part in parts))
     for dims, (centre, gain) in scales.items():
         weights = network.inputs[:, dims - 2]
         weights[:, :-1] *= gain[:, None]
@@ -68,11 +65,11 @@ def learn_embedding(
     return network
 
 
-def _picks(crops: Crops, fold: int, rng: np.random.Generator) -> np.ndarray:
-    """(steps, crops): rows from outside the fold, unless it has them all."""
-    rows = np.flatnonzero(crops.fold != fold)
-    rows = rng.permutation(rows if len(rows) else len(crops.fold))
-    return np.resize(rows, (STEPS_A_ROUND, CROPS_A_STEP // 2))
+def _picks(pools: list[Crops], fold: int, rng: np.random.Generator) -> list[tuple[Crops, int]]:
+    """Half of a round's crops, from outside the fold unless it has them all."""
+    everything = [(crops, row) for crops in pools for row in range(len(crops.fold))]
+    allowed = [(crops, row) for crops, row in everything if crops.fold[row] != fold] or everything
+    return [allowed[i] for i in np.resize(rng.permutation(len(allowed)), STEPS_A_ROUND * CROPS_A_STEP // 2)]
 
 
 def _scale(crops: Crops) -> tuple[np.ndarray, np.ndarray]:

@@ -83,7 +83,7 @@ def _views(data: TrainingSet) -> tuple[int, ...]:
 
 def _steps(takes: Sequence[Take]) -> int:
     examples = sum(len(take.examples) for take in takes)
-    return int(np.clip(50 * examples**0.5, 400, 1500))
+    return int(np.clip(100 * examples**0.5, 400, 1500))
 
 
 def _rows(data: TrainingSet) -> np.ndarray:

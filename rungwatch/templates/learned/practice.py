@@ -20,6 +20,7 @@ INVENTED = 0.15
 MOST_UNEVENTFUL = 0.35
 """However much ordinary time there is, passages with no example make up no more of the practice than this."""
 CLIPS_IN_A_STREAM = 5
+KEPT_WITHOUT_EXAMPLE = 1.0
 BALANCE = 0.7
 ORDINARY_WEIGHT = 0.6
 _MARGIN = 12
@@ -61,12 +62,14 @@ class Practice:
             frames = np.arange(crops * CROP) - before
             padded = passage[np.clip(frames, 0, len(passage) - 1)]
             padded.kind[(frames < 0) | (frames >= len(passage))] = UNKNOWN
-            features.append(FeatureStream().push(padded.joints).reshape(crops, CROP, FEATURES))
-            targets.append(self._targets(padded).reshape(crops, CROP, self.states))
-            folds += [self._fold_of[passage.group]] * crops
-        joined = np.concatenate(targets)
-        joined[:, -4:] = 0  # What follows these frames is another crop.
-        return Crops(np.concatenate(features), joined, np.array(folds))
+            wanted = self._targets(padded).reshape(crops, CROP, self.states)
+            wanted[:, -4:] = 0  # In a batch, another crop follows these frames.
+            has_example = wanted[..., FIRST_PHASE:].any(axis=(1, 2))
+            kept = has_example | (wanted.any(axis=(1, 2)) & (rng.random(crops) < KEPT_WITHOUT_EXAMPLE))
+            features.append(FeatureStream().push(padded.joints).reshape(crops, CROP, FEATURES)[kept])
+            targets.append(wanted[kept])
+            folds += [self._fold_of[passage.group]] * int(kept.sum())
+        return Crops(np.concatenate(features), np.concatenate(targets), np.array(folds))
 
     def in_a_stream(self, passage: Passage, rng: np.random.Generator) -> Passage:
         """The passage itself, or a clip with rest before and after it."""

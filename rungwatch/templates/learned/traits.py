@@ -57,7 +57,8 @@ def mirror_image(joints: np.ndarray) -> np.ndarray:
 
 
 def trunk_length(joints: np.ndarray) -> float:
-    return float(np.linalg.norm(joints[:, SHOULDERS] - joints[:, HIPS], axis=2).mean())
+    sides = joints[::4, SHOULDERS] - joints[::4, HIPS]
+    return float(np.sqrt(np.vdot(sides, sides) / (2 * len(sides))))
 
 
 def apex(joints: np.ndarray) -> int | None:

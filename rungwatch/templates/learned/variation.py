@@ -37,7 +37,7 @@ def vary(passage: Passage, traits: Traits, dims: int, rng: np.random.Generator) 
         joints, hidden = joints[:, OTHER_SIDE], hidden[:, OTHER_SIDE]
         kind = np.where(mirror[kind] == kind, kind, UNKNOWN)
     joints = _viewed(joints, dims, rng)
-    joints += noise(joints.shape, rng) * np.float32(trunk_length(joints[::8]) * 0.03 * rng.random() ** 2)
+    joints += noise(joints.shape, rng) * np.float32(trunk_length(joints) * 0.03 * rng.random() ** 2)
     _add_spikes(joints, rng)
     joints[hidden | _occlusions(len(joints), rng)] = np.nan
     return replace(passage, joints=joints, kind=kind)
@@ -97,7 +97,7 @@ def _rebuilt(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     rebuilt[:, 1:3] += (joints[:, 1:3] - shoulders) * np.float32(rng.uniform(-0.15, 0.15))
     rebuilt[:, :1] += (joints[:, :1] - shoulders) * np.float32(rng.uniform(-0.3, 0.3))
     rebuilt[:, :3] += (shoulders - centre) * np.float32(rng.uniform(-0.12, 0.12))
-    rebuilt += noise((JOINTS, dims), rng) * np.float32(0.02 * trunk_length(joints[::8]))
+    rebuilt += noise((JOINTS, dims), rng) * np.float32(0.02 * trunk_length(joints))
     for bone, (parent, child) in enumerate(LIMB_BONES):
         rebuilt[:, child] = rebuilt[:, parent] + bones[:, bone]
     return rebuilt
@@ -117,7 +117,7 @@ def _viewed(joints: np.ndarray, dims: int, rng: np.random.Generator) -> np.ndarr
 def _add_spikes(joints: np.ndarray, rng: np.random.Generator) -> None:
     count = rng.poisson(len(joints) / 100)
     frames, which = rng.integers(len(joints), size=count), rng.integers(JOINTS, size=count)
-    joints[frames, which] += noise((count, joints.shape[2]), rng) * 0.5 * trunk_length(joints[::8])
+    joints[frames, which] += noise((count, joints.shape[2]), rng) * 0.5 * trunk_length(joints)
 
 
 def _occlusions(frames: int, rng: np.random.Generator) -> np.ndarray:

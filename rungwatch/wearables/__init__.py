@@ -1,0 +1,1 @@
+"""Recognise work activities from worn sensors."""
