@@ -1,9 +1,16 @@
+import hashlib
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from rungwatch.capture.simulator import SAFE, study
+from rungwatch.detection.model_file import load_model, save_model
+from rungwatch.templates.training import train_model
+
+pytest_plugins = ["browser"]
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,3 +35,22 @@ def rungwatch():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def ladder_model_file(pytestconfig):
+    """The demo's model, trained on simulation alone. Kept between runs until the code that made it changes."""
+    code = hashlib.sha256()
+    for part in ("skeleton", "detection/learned", "templates/learned", "capture/simulator"):
+        for path in sorted((ROOT / "rungwatch" / part).glob("*.py")):
+            code.update(path.read_bytes())
+    given = os.environ.get("RUNGWATCH_TEST_MODEL")
+    path = Path(given or pytestconfig.cache.mkdir("models") / f"{code.hexdigest()[:16]}.rwm")
+    if not path.exists():
+        save_model(train_model(study()[0], safe=SAFE).model, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def ladder_model(ladder_model_file):
+    return load_model(ladder_model_file)
