@@ -80,7 +80,7 @@ def summarise(chunks: Iterable[Recording]) -> Summary:
         ]
         step = np.diff(chunk.time, prepend=last_frame)
         steps.append(step[step > 0])
-        frames += np.count_nonzero(step != 0)
+        frames += int(np.count_nonzero(step != 0))
         last_frame, last_usable = chunk.time[-1], moments[-1]
         missing, bodies = missing + (~seen[seen.any(axis=1)]).sum(axis=0), bodies + seen.any(axis=1).sum()
         heights.append(height(body))
