@@ -34,9 +34,21 @@ def box_around(pose: np.ndarray) -> np.ndarray:
     points = [*pose[pose[:, 2] >= SEEN, :2], shoulders + (shoulders - hips) * 0.4, hips]
     if pose[_ANKLES, 2].max() < 2 * SEEN:
         points.append(hips + (hips - shoulders) * _LEGS_IN_TRUNKS)
-    low, high = np.min(points, axis=0), np.max(points, axis=0)
+    low, high = np.fmin.reduce(points), np.fmax.reduce(points)
     room = _HEAD_ROOM * max(high - low) + 1
     return np.concatenate([low - room, high + room])
+
+
+def head_box(pose: np.ndarray) -> np.ndarray:
+    """A square that holds the head and a hard hat with room to spare. NaN if it is out of the frame."""
+    left, right = pose[_SHOULDERS, :2]
+    neck, hips = (left + right) / 2, pose[_HIPS, :2].mean(axis=0)
+    face = pose[:5][np.isfinite(pose[:5, 0]), :2]
+    middle = np.median(face, axis=0) if len(face) else neck + 0.4 * (neck - hips)
+    # Whichever way the person faces or bends, one of these is not foreshortened.
+    sizes = [0.42 * (neck - hips), 0.55 * (left - right), 0.85 * (middle - neck), *(1.3 * (face - middle))]
+    radius = np.fmax.reduce(np.linalg.norm(sizes, axis=1))
+    return np.concatenate([middle - radius, middle + radius])
 
 
 def same_body(pose: np.ndarray, other: np.ndarray) -> bool:

@@ -23,8 +23,8 @@ class Lens:
         """Width and height, as a player shows them."""
         return self._stored[::-1] if self._turns % 2 else self._stored
 
-    def colour(self, frame: av.VideoFrame) -> np.ndarray:
-        return self._convert(frame, "bgr24", 1)
+    def colour(self, frame: av.VideoFrame, scale: float = 1.0) -> np.ndarray:
+        return self._convert(frame, "bgr24", scale)
 
     def thumbnail(self, frame: av.VideoFrame) -> np.ndarray:
         return self._convert(frame, "gray", min(1, THUMBNAIL_SIDE / max(self._stored)))

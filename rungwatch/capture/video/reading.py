@@ -26,7 +26,9 @@ PART_SECONDS = 60.0
 FRAMES_AHEAD = 8
 
 
-def read_poses(path: str | Path, options: ReadOptions, progress: Progress) -> Iterator[Recording]:
+def read_poses(
+    path: str | Path, options: ReadOptions, progress: Progress
+) -> Generator[Recording, None, None]:
     video = VideoFile(path, options.fps)
     source, tracker, anybody = source_of(video, options), Tracker(), False
     for rows, bookmark, stored in _parts(video, options, progress):
