@@ -107,14 +107,14 @@ class Puppet(Sensor):
 
 
 @contextlib.contextmanager
-def in_background(run, keeping):
+def in_background(run, watch):
     """Run a monitor or a study on a thread. Leaving the block stops it, and raises what it raised."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(run)
         try:
             yield future
         finally:
-            keeping.stop.set()
+            watch.stop.set()
         future.result()
 
 

@@ -32,6 +32,14 @@ Alerts = Annotated[
         help="A webhook or an Apprise URL for chat or mail. May be repeated.",
     ),
 ]
+Heartbeat = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        envvar="RUNGWATCH_HEARTBEAT",
+        help="Call this every minute while watching, for a service that notices when the calls stop.",
+    ),
+]
 NoDashboard = Annotated[bool, typer.Option("--no-dashboard", help="Serve no page.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")]
 Host = Annotated[str, typer.Option(help="The page's address. Any but loopback needs a token.")]

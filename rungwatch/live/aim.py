@@ -12,22 +12,24 @@ LOST_SECONDS = 10.0
 
 
 class AimWatch:
-    """Silent for a source that has never reported an aim."""
-
     def __init__(self) -> None:
         self._settled: np.ndarray | None = None
         self._candidate: np.ndarray | None = None
-        self._candidate_since = self._known_at = 0.0
+        self._candidate_since = 0.0
+        self._known_at: float | None = None
         self._is_lost = False
 
-    def update(self, time: float, aim: np.ndarray | None) -> Alert | None:
+    def update(self, time: float, aim: np.ndarray | None, is_camera: bool) -> Alert | None:
         if aim is None:
-            if self._settled is None or self._is_lost or time - self._known_at < LOST_SECONDS:
+            self._known_at = time if self._known_at is None else self._known_at
+            if self._is_lost or time - self._known_at < LOST_SECONDS:
                 return None
             self._is_lost = True
+            if self._settled is None and not is_camera:
+                return Alert("warning", "The sensor sees no floor, so a change of tilt will go unnoticed.")
             return Alert(
                 "view_lost",
-                "The sensor no longer sees the floor or scene that it saw before. "
+                "The sensor has lost sight of its floor or scene. "
                 "It may be covered, turned away or in the dark: check it.",
             )
         self._known_at = time

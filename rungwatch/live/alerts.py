@@ -19,9 +19,10 @@ AlertKind = Literal[
     "cannot_write",
     "writing_again",
     "stopped",
+    "heartbeat",
     "warning",
 ]
-_RELIEFS = ("watching_again", "seen_again", "view_back", "writing_again")
+_NO_ALARM = ("watching_again", "seen_again", "view_back", "writing_again", "heartbeat", "warning")
 
 SAME_ACTION_GAP = 0.3
 """Seconds. Matches of one class that are closer than this are pieces of one action."""
@@ -38,7 +39,7 @@ class Alert:
     @property
     def is_alarm(self) -> bool:
         """Whether somebody should act. The others are warnings, or say that a fault is over."""
-        return self.kind not in (*_RELIEFS, "warning")
+        return self.kind not in _NO_ALARM
 
     def __str__(self) -> str:
         return f"{self.at:%H:%M:%S}  {'ALERT  ' if self.is_alarm else ''}{self.message}"

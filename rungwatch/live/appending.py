@@ -48,16 +48,21 @@ class GrowingFile:
     def sync(self) -> None:
         """Try again what is held, and see what is written through to the disk. This can be slow."""
         with self._lock:
-            self._write_held()
+            if self._held:
+                self._write_held()
             needs_sync, self._is_synced = not self._is_synced, True
-        if needs_sync and self._descriptor is not None:
+            descriptor = self._descriptor
+        if needs_sync and descriptor is not None:
             with contextlib.suppress(OSError):  # Pipes and some network drives cannot.
-                os.fsync(self._descriptor)
+                os.fsync(descriptor)
 
     def close(self) -> None:
         self.sync()
-        if self._descriptor is not None:
-            os.close(self._descriptor)
+        with self._lock:
+            descriptor, self._descriptor = self._descriptor, None
+            self._held.clear()
+        if descriptor is not None:
+            os.close(descriptor)
 
     def _open(self) -> int:
         if self._descriptor is None:
@@ -88,7 +93,7 @@ def _write_whole(descriptor: int, piece: bytes) -> None:
 
 
 def last_lines(path: Path, limit: int) -> list[bytes]:
-    """The lines in a file's last `limit` bytes, with their ends. None if there is no such file."""
+    """The lines in a file's last `limit` bytes, with their ends. A missing file has none."""
     if not path.is_file():
         return []
     with path.open("rb") as file:

@@ -36,6 +36,7 @@ class Board:
         self.latest: Reading | None = None
         self.changes = 0
         """Goes up whenever `lists` changes."""
+        self._acknowledged = 0
         self._lock = threading.Lock()
         self._chunks: deque[Recording] = deque(maxlen=KEPT_CHUNKS)
         self._events: dict[int, _Listed] = {}
@@ -52,6 +53,14 @@ class Board:
         with self._lock:
             self.changes += 1
             self._alerts.append((self.changes, alert))
+
+    def acknowledge(self, number: int) -> bool:
+        """Mark the alerts up to this one as seen, and say whether any was not."""
+        with self._lock:
+            if not self._acknowledged < number <= self.changes:
+                return False
+            self._acknowledged, self.changes = number, self.changes + 1
+            return True
 
     def list_event(self, number: int, event: Event, stage: Stage) -> None:
         with self._lock:
@@ -75,6 +84,7 @@ class Board:
         with self._lock:
             events, alerts = list(self._events.items()), list(self._alerts)
         return {
+            "acknowledged": self._acknowledged,
             "events": [_describe(number, listed) for number, listed in reversed(events)],
             "alerts": [
                 {"id": n, "at": f"{a.at:%H:%M:%S}", "kind": a.kind, "alarm": a.is_alarm, "message": a.message}

@@ -70,11 +70,12 @@ class _Page:
         self, station: Station, panel: Callable[[], dict[str, Any]], command: Callable[[str], None] | None
     ) -> None:
         self._station, self._panel, self._command = station, panel, command
-        self._run, self._is_closed = secrets.token_hex(4), False
+        self._is_closed = False
         self.routes = [
             Route("/", self._html),
             Route("/updates", self._updates),
             Route("/replay/{number:int}", self._replay),
+            Route("/acknowledge/{number:int}", self._acknowledge, methods=["POST"]),
             Route("/study/{command}", self._study, methods=["POST"]),
         ]
 
@@ -89,6 +90,10 @@ class _Page:
         if rows is None:
             raise RungwatchError("That event is too old to replay here.")
         return JSONResponse(encode_motion(rows))
+
+    def _acknowledge(self, request: Request) -> Response:
+        self._station.acknowledge(request.path_params["number"])
+        return Response(status_code=204)
 
     def _study(self, request: Request) -> Response:
         if self._command is None:
@@ -105,7 +110,7 @@ class _Page:
         yield b"retry: 1000\n\n"
         while not is_last:
             is_last, changes = self._is_closed, station.board.changes
-            update = {"run": self._run, **station.health(), **station.board.view(), **self._panel()}
+            update = station.health() | station.board.view() | self._panel()
             if changes != sent:
                 update, sent = update | station.board.lists(), changes
             if is_last:

@@ -1,7 +1,6 @@
 """Getting alerts to their receivers, each on its own thread, so that none can hold up detection."""
 
 import logging
-import re
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -11,6 +10,8 @@ from rungwatch.errors import RungwatchError, import_extra
 from rungwatch.live.alerts import Alert
 
 FIRST_RETRY, LAST_RETRY = 1.0, 30.0
+ANSWER_SECONDS = 30.0
+"""With Apprise's own 4 s, a slow receiver would be sent the same alert again and again."""
 MAX_WAITING = 10_000
 MAX_IN_ONE_MESSAGE = 20
 
@@ -36,17 +37,19 @@ def function_receiver(call: Callable[[Alert], object]) -> Receiver:
     return Receiver("on_alert", send)
 
 
-def apprise_receiver(url: str, number: int, title: str) -> Receiver:
+def apprise_receiver(url: str, role: str, title: str) -> Receiver:
     """A webhook, chat room or mailbox. A plain web address that Apprise does not know is sent JSON."""
     apprise = import_extra("apprise", "alerts")
     logging.getLogger(apprise.LOGGER_NAME).propagate = False  # Its messages quote URLs.
     service = apprise.Apprise()
-    if not (service.add(url) or (url.startswith("http") and service.add(re.sub("^http", "json", url)))):
+    if not (service.add(url) or (url.startswith(("http:", "https:")) and service.add(_json_url(url)))):
         raise RungwatchError(
-            f"Alert URL {number} is not one that Apprise can use (it is not shown, as it may hold a secret). "
+            f"The URL of {role} is not one that Apprise can use (it is not shown, as it may hold a secret). "
             "Use a web address, or a form such as mailtos://user:password@host or slack://TOKEN/channel."
         )
-    name = f"receiver {number} ({service[0].service_name})"
+    name = f"{role} ({service[0].service_name})"
+    for server in service:
+        server.socket_read_timeout = max(server.socket_read_timeout, ANSWER_SECONDS)
 
     def send(alerts: Sequence[Alert]) -> None:
         lines = [str(alert) for alert in alerts[-MAX_IN_ONE_MESSAGE:]]
@@ -54,9 +57,15 @@ def apprise_receiver(url: str, number: int, title: str) -> Receiver:
             lines.insert(0, f"{len(alerts) - len(lines)} earlier alerts are in the event log.")
         kind = apprise.NotifyType.WARNING if any(a.is_alarm for a in alerts) else apprise.NotifyType.INFO
         if not service.notify("\n".join(lines), title, kind, body_format=apprise.NotifyFormat.TEXT):
-            raise RungwatchError(f"{name} did not accept the alert. Check its URL and the network.")
+            raise RungwatchError(f"Delivery to {name} failed. Check its URL and the network.")
 
     return Receiver(name, send)
+
+
+def _json_url(url: str) -> str:
+    """Apprise passes on only those query parameters whose names begin with a minus."""
+    address, _, query = url.partition("?")
+    return f"json{address.removeprefix('http')}?{'&'.join(f'-{pair}' for pair in query.split('&') if pair)}"
 
 
 class Courier:
@@ -64,8 +73,9 @@ class Courier:
 
     def __init__(self, receiver: Receiver) -> None:
         self.name, self._send = receiver.name, receiver.send
-        self.delivered = self.failures = 0
-        """Alerts that arrived, and attempts that have failed since the last one did."""
+        self.delivered = self._failures = 0
+        self.problem: str | None = None
+        """Why the last attempt failed, until one succeeds."""
         self._waiting: deque[Alert] = deque(maxlen=MAX_WAITING)
         self._sending: list[Alert] = []
         self._posted, self._closing = threading.Event(), threading.Event()
@@ -99,10 +109,14 @@ class Courier:
             try:
                 if self._sending:
                     self._send(self._sending)
-                self.delivered, self.failures, self._sending = self.delivered + len(self._sending), 0, []
-            except Exception:
-                self.failures += 1
-                self._closing.wait(min(FIRST_RETRY * 2 ** min(self.failures - 1, 10), LAST_RETRY))
+                self.delivered += len(self._sending)
+                self._sending, self._failures, self.problem = [], 0, None
+            except Exception as error:
+                # Another library's message may quote the URL.
+                is_own = isinstance(error, RungwatchError)
+                self.problem = str(error) if is_own else f"Delivery to {self.name} failed."
+                self._closing.wait(min(FIRST_RETRY * 2 ** min(self._failures, 10), LAST_RETRY))
+                self._failures += 1
                 self._posted.set()
             if is_last:
                 return

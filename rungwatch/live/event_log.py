@@ -1,5 +1,6 @@
 """The table of closed events, and beside it the log of all that happened. Both only ever grow."""
 
+import codecs
 import json
 from dataclasses import asdict
 from datetime import datetime
@@ -31,10 +32,10 @@ class EventLog:
             raise RungwatchError(f"{table}: monitor adds rows as they happen, so the name must end in .csv.")
         log, header = table.with_suffix(".jsonl"), _table_text([], header=True)
         try:
-            found, earlier = _first_line(table, len(header) + 1), last_lines(log, TAIL_BYTES)
+            found, earlier = _first_line(table, 2 * len(header)), last_lines(log, TAIL_BYTES)
         except OSError as error:
             raise RungwatchError(f"{error.filename}: cannot be read ({error.strerror}).") from error
-        if found and found.strip() != header.strip():
+        if found and found.removeprefix(codecs.BOM_UTF8).strip() != header.strip():
             raise RungwatchError(
                 f"{table}: exists, and its columns are not those that monitor writes. "
                 "It is unchanged. Choose another name."

@@ -136,7 +136,7 @@ class Feed:
         self, connection: _Connection
     ) -> Generator[Reading | Outage | None, None, BaseException | None]:
         """Return what ended the connection."""
-        began, has_spoken = time.monotonic(), False
+        sensor, began, has_spoken = self._sensor, time.monotonic(), False
         while True:
             readings, ended = self._take(connection)
             now = time.monotonic()
@@ -148,12 +148,10 @@ class Feed:
             if readings:
                 continue
             quiet = now - max(began, self._heard_at or began)
-            if quiet > self._silence and (has_spoken or self._sensor.kind == "pipe"):
-                self._outage = Outage(f"{self._sensor.source.name}: no frames have come.")
-            if self._sensor.kind == "device" and quiet > (STUCK_AFTER if has_spoken else STARTING_SECONDS):
-                return RungwatchError(
-                    f"{self._sensor.source.name}: its driver does not answer. Plug it in again."
-                )
+            if quiet > self._silence and sensor.is_live and (has_spoken or sensor.kind == "pipe"):
+                self._outage = Outage(f"{sensor.source.name}: no frames are coming.")
+            if sensor.kind == "device" and quiet > (STUCK_AFTER if has_spoken else STARTING_SECONDS):
+                return RungwatchError(f"{sensor.source.name}: its driver does not answer. Plug it in again.")
             yield self._outage
 
     def _take(self, connection: _Connection) -> tuple[list[Reading], _Ended | None]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rungwatch.live.alerts import Alert
-from rungwatch.live.defaults import AT_HEIGHT
+from rungwatch.live.options import AT_HEIGHT
 from rungwatch.skeleton.body import HIPS, SHOULDERS, WRISTS
 from rungwatch.skeleton.cleaning import MIN_SEEN_JOINTS
 from rungwatch.skeleton.recording import NOBODY, Recording
@@ -64,6 +64,11 @@ class HeightWatch:
     @property
     def anybody_up(self) -> bool:
         return any(self._is_up(climber) and not climber.is_reported for climber in self.climbers.values())
+
+    @property
+    def highest(self) -> float:
+        """Metres. Somebody who was lost at height no longer counts."""
+        return max((c.height for c in list(self.climbers.values()) if not c.is_reported), default=0.0)
 
     def update(self, rows: Recording, floor: float | None) -> list[Alert]:
         alerts, poses = [], None

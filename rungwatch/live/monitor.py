@@ -50,7 +50,8 @@ class Monitor:
         self._distances: dict[str, np.ndarray] = {}
         self._dims = 0
         self._last_frame: float | None = None
-        self._lost_until: float | None = None
+        self._quiet = 0.0
+        """Seconds for which the current outage has lasted."""
         self._signed_at = -np.inf
 
     def run(self) -> None:
@@ -67,20 +68,15 @@ class Monitor:
             self._report(self._detector.finish())
             if self._last_frame is not None:
                 self.coverage.close(self._last_frame)
-            if self.station.outage:
+            if not self.station.has_frames and (self.station.outage or self.station.sensor.kind != "replay"):
                 self.coverage.no_frames(self.station.last_time, self.station.now)
             self.station.log.write("finished", time=self.station.now)
 
     def take(self, reading: Reading) -> None:
         rows = reading.rows
         start, end = float(rows.time[0]), float(rows.time[-1])
-        last = start if self._last_frame is None else self._last_frame
-        if self._lost_until is not None or start - last > self.station.keeping.silence:
-            since = last if self._last_frame is not None else min(start, 0.0)
-            # A pipe's clock may have stood still while it was silent.
-            self.coverage.no_frames(since, start if start - since > 1 else self._lost_until or start)
-            self.coverage.close(start)
-        self._last_frame, self._lost_until = end, None
+        self._log_missing_frames(start)
+        self._last_frame, self._quiet = end, 0.0
         self.coverage.saw(start, ())
         if not rows.joints:
             return
@@ -102,6 +98,7 @@ class Monitor:
         nearest = np.min(distances, axis=0).tolist() if distances else [np.inf] * len(templates)
         return {
             "threshold": 1 - self._detector.sensitivity,
+            "highest": self._heights.highest,
             "observed": self.coverage.observed,
             "classes": [
                 {
@@ -114,6 +111,16 @@ class Monitor:
             ],
         }
 
+    def _log_missing_frames(self, start: float) -> None:
+        """Account for the time before the frame at `start`."""
+        last, quiet = self._last_frame, self._quiet
+        if last is None:
+            last = 0.0 if self.station.sensor.kind == "device" else start - quiet
+        if quiet or start - last > self.station.watch.silence:
+            # A pipe's clock may have stood still while it was silent.
+            self.coverage.no_frames(last, start if start - last > 1 else last + quiet)
+            self.coverage.close(start)
+
     def _begin(self, rows: Recording) -> None:
         self._dims = rows.dims
         if self._zones or self.station.sensor.kind == "replay":
@@ -123,13 +130,13 @@ class Monitor:
     def _break_off(self) -> None:
         if self.station.sensor.kind == "replay":
             return  # It is only slow or in a gap, and its events must equal a scan's.
-        if self._lost_until is None:
+        if not self._quiet:
             self._report(self._detector.finish())
             if self._heights.anybody_up:
                 self.station.announce(
                     Alert("lost_at_height", "Somebody was at height when the frames stopped. Go and look.")
                 )
-        self._lost_until = self.station.now
+        self._quiet = self.station.now - self.station.last_time
 
     def _report(self, update: Update) -> None:
         numbers: dict[Event, int] = {}
@@ -159,8 +166,8 @@ class Monitor:
 
     def _note(self, stage: Stage, number: int, event: Event) -> None:
         station = self.station
-        if station.recorder and station.sensor.kind != "replay":
-            event = replace(event, recording=str(station.recorder.file.path))
+        if (recorder := station.outputs.recorder) and station.sensor.kind != "replay":
+            event = replace(event, recording=str(recorder.file.path))
         is_news = stage != "withdrawn" and self._once.is_news(event)
         station.log.write_event(stage, event, id=number, time=station.last_time, alert=is_news)
         if is_news:

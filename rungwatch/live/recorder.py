@@ -37,3 +37,10 @@ class Recorder:
         # A gzip file may be many whole members, so it too is valid after every write.
         self.file.append(gzip.compress(text, 6) if self.file.path.suffix.lower() == ".gz" else text)
         self.rows += len(rows)
+
+    def close(self) -> None:
+        """A file with no frames is not left behind."""
+        self.flush()
+        self.file.close()
+        if not self.rows:
+            self.file.path.unlink(missing_ok=True)

@@ -1,48 +1,31 @@
 """What monitoring and recording share: a source that is kept under watch, files, and people to tell."""
 
-import threading
+import ctypes
+import math
+import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 from rungwatch.capture.sensors import Reading, Sensor
 from rungwatch.errors import RungwatchError
 from rungwatch.live.aim import AimWatch
 from rungwatch.live.alerts import Alert
-from rungwatch.live.appending import GrowingFile
+from rungwatch.live.announcer import Announcer
 from rungwatch.live.board import Board
-from rungwatch.live.defaults import SILENCE
-from rungwatch.live.delivery import Courier, apprise_receiver, function_receiver
-from rungwatch.live.event_log import EventLog
 from rungwatch.live.feed import TICK, Feed, Outage
+from rungwatch.live.options import WatchOptions
+from rungwatch.live.outputs import Outputs
 from rungwatch.live.recorder import Recorder
 from rungwatch.skeleton.cleaning import MAX_GAP
-from rungwatch.skeleton.recording import NOBODY
+from rungwatch.skeleton.recording import NOBODY, Recording
 
 REMIND_AFTER = 600.0
-FLUSH_SECONDS = 0.4
 SECONDS_BETWEEN_WARNINGS = 10.0
-LAST_DELIVERY_SECONDS = 8.0
 SPARSE_FRAMES = 10
 """This many frames of people in a row, each too long after the last to be joined to it, raise an alert."""
-
-
-@dataclass(frozen=True)
-class Watchkeeping:
-    """How a source is kept under watch, and who is told."""
-
-    alerts: Sequence[str] = field(default=(), repr=False)
-    """Apprise URLs."""
-    on_alert: Callable[[Alert], object] | None = None
-    """Called on a thread of its own."""
-    silence: float = SILENCE
-    wait: bool = False
-    """Keep trying a device that is absent at the start."""
-    duration: float | None = None
-    stop: threading.Event = field(default_factory=threading.Event)
+_ES_CONTINUOUS, _ES_SYSTEM_REQUIRED = 0x80000000, 0x1
 
 
 class Station:
@@ -51,90 +34,56 @@ class Station:
     def __init__(
         self,
         sensor: Sensor,
-        keeping: Watchkeeping,
+        watch: WatchOptions,
         events: str | Path | None = None,
         record: str | Path | None = None,
     ) -> None:
-        self.sensor, self.keeping, self.board = sensor, keeping, Board()
+        self.sensor, self.watch, self.board = sensor, watch, Board()
         self.name = sensor.source.camera or sensor.source.name
-        title = f"Rungwatch: {self.name}"
-        receivers = [apprise_receiver(url, n, title) for n, url in enumerate(keeping.alerts, 1)]
-        self.log = EventLog(events)
-        self.recorder = Recorder(record) if record else None
+        self._announcer = Announcer(self.name, watch, self._note)
+        self.announce = self._announcer.announce
+        self.outputs = Outputs(events, record)
+        self.log = self.outputs.log
         self.outage: Outage | None = None
         self.first_time: float | None = None
         self.last_time = 0.0
         """Of the frames so far, on the stream's clock."""
-        self._writing = threading.Lock()
-        self._remote = [Courier(receiver) for receiver in receivers]
-        self._local = [Courier(function_receiver(keeping.on_alert))] if keeping.on_alert else []
         self._aim = AimWatch()
-        self._faults: dict[object, Alert] = {}
-        self._is_closed = threading.Event()
-        self._scribe = threading.Thread(target=self._keep_writing, name="disk", daemon=True)
         self._heard_at = self._checked_at = time.monotonic()
-        self._reminded_at = self._warned_at = -float("inf")
+        self._reminded_at = self._warned_at = -math.inf
         self._sparse = 0
 
     def __enter__(self) -> Self:
-        self._scribe.start()
+        _forbid_sleep(True)
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._is_closed.set()
-        self._scribe.join()
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        _forbid_sleep(False)
         self._check_outputs()
         for note in self.sensor.source.notes:
             self.announce(Alert("warning", note))
-        if self.sensor.kind != "replay":
+        if self.sensor.kind != "replay" and (error is None or self.first_time is not None or self.outage):
             cause = f" {error}" if isinstance(error, RungwatchError) else ""
             self.announce(Alert("stopped", f"Rungwatch has stopped: nobody is being watched.{cause}"))
-        deadline = time.monotonic() + LAST_DELIVERY_SECONDS
-        for courier in self._remote:
-            courier.close()
-        for courier in self._remote:
-            if left := courier.wait(deadline - time.monotonic()):
-                self.announce(Alert("warning", f"{left} alerts were never delivered to {courier.name}."))
-        for file in self._files:
-            file.close()
-        if self.recorder and not self.recorder.rows and self.recorder.file.path.is_file():
-            self.recorder.file.path.unlink()
-        for courier in self._local:
-            courier.close()
-            courier.wait(LAST_DELIVERY_SECONDS)
-        for file in self._files:
-            if error is None and (file.problem or file.dropped):
-                raise RungwatchError(
-                    f"{file.path}: is incomplete, as it could not always be written "
-                    f"({file.problem or 'the disk was full'}). Free some space before the next run."
-                )
+        self._announcer.close()
+        self.outputs.close()
+        if error is None:
+            self.outputs.check_complete()
+
+    @property
+    def has_frames(self) -> bool:
+        """Whether frames are coming."""
+        return self.first_time is not None and not self.outage
 
     @property
     def now(self) -> float:
-        """The stream's clock, which during an outage runs on with the computer's."""
-        return self.last_time + (time.monotonic() - self._heard_at if self.outage else 0)
-
-    @property
-    def _files(self) -> list[GrowingFile]:
-        return [*self.log.files, *([self.recorder.file] if self.recorder else [])]
-
-    def stop_recording(self) -> GrowingFile | None:
-        """Finish the current recording, if there is one, and return its file."""
-        with self._writing:
-            recorder, self.recorder = self.recorder, None
-        if recorder is None:
-            return None
-        recorder.flush()
-        recorder.file.close()
-        self._faults.pop(recorder.file, None)
-        return recorder.file
+        """The stream's clock, which without frames runs on with the computer's."""
+        return self.last_time + (0 if self.has_frames else time.monotonic() - self._heard_at)
 
     def follow(self) -> Iterator[Reading | Outage | None]:
         """The feed, until it ends or is stopped. Its faults have been announced before they are yielded."""
-        duration = self.keeping.duration
-        for item in Feed(self.sensor, self.keeping.silence, self.keeping.wait):
-            if self.keeping.stop.is_set():
-                return
+        self._heard_at = time.monotonic()
+        for item in Feed(self.sensor, self.watch.silence, self.watch.wait):
             if isinstance(item, Outage):
                 self._lose(item)
             elif item:
@@ -142,29 +91,43 @@ class Station:
             yield item
             if time.monotonic() - self._checked_at > TICK:
                 self._check_outputs()
-            if duration is not None and self.now - (self.first_time or 0) >= duration:
+                if self.has_frames and not self._announcer.faults.keys() & {"sparse", "view"}:
+                    self._announcer.beat()
+            if self.watch.stop.is_set() or self._is_over():
                 return
 
-    def announce(self, alert: Alert) -> None:
-        """Tell everybody, after the log has it. An action is logged by whoever found it."""
-        if alert.event is None:
-            self.log.write(alert.kind, time=self.now, alert=alert.is_alarm, message=alert.message)
-        self.board.list_alert(alert)
-        for courier in self._local if alert.kind == "warning" else self._local + self._remote:
-            courier.post(alert)
+    def stop_recording(self) -> Recorder | None:
+        if recorder := self.outputs.stop_recording():
+            self._announcer.faults.pop(recorder.file, None)
+        return recorder
+
+    def acknowledge(self, number: int) -> None:
+        """Somebody has seen the alarms up to this one. May be called from any thread."""
+        if self.board.acknowledge(number):
+            self.log.write("acknowledged", time=self.now)
 
     def health(self) -> dict[str, Any]:
-        waiting = "connecting" if self.first_time is None else "watching"
+        faults = dict(self._announcer.faults)
+        blind = self.outage.reason if self.outage else None
+        if "sparse" in faults:
+            blind = blind or faults.pop("sparse").message.removeprefix("Not watching. ")
         return {
-            "state": "lost" if self.outage else waiting,
-            "reason": self.outage and self.outage.reason,
+            "state": "lost" if blind else "watching" if self.has_frames else "connecting",
+            "reason": blind,
             "seconds": self.now - (self.first_time or 0),
-            "faults": [alert.message for alert in list(self._faults.values())],
-            "receivers": [
-                {"name": c.name, "delivered": c.delivered, "waiting": c.undelivered, "failures": c.failures}
-                for c in self._remote
-            ],
+            "faults": [alert.message for alert in faults.values()],
+            "receivers": self._announcer.receivers(),
         }
+
+    def _is_over(self) -> bool:
+        has_begun = self.has_frames or self.outage is not None
+        limit = self.watch.duration
+        return has_begun and limit is not None and self.now - (self.first_time or 0) >= limit
+
+    def _note(self, alert: Alert) -> None:
+        if alert.event is None:  # An action has been logged by whoever found it.
+            self.log.write(alert.kind, time=self.now, alert=alert.is_alarm, message=alert.message)
+        self.board.list_alert(alert)
 
     def _lose(self, outage: Outage) -> None:
         is_due = self.outage is None or time.monotonic() - self._reminded_at > REMIND_AFTER
@@ -175,68 +138,64 @@ class Station:
 
     def _receive(self, reading: Reading) -> None:
         rows, now = reading.rows, time.monotonic()
-        is_sparse = rows.time[0] - self.last_time > MAX_GAP and rows.person[0] != NOBODY
-        self._sparse = self._sparse + 1 if is_sparse and self.sensor.kind != "replay" else 0
-        self.first_time = float(rows.time[0]) if self.first_time is None else self.first_time
-        self.last_time, quiet, self._heard_at = float(rows.time[-1]), now - self._heard_at, now
+        if self.first_time is None:
+            self.first_time = self.last_time = float(rows.time[0])
+        gap, quiet = rows.time[0] - self.last_time, now - self._heard_at
+        self.last_time, self._heard_at = float(rows.time[-1]), now
         if self.outage:
             self.outage = None
             self.announce(Alert("watching_again", f"Watching again, after {quiet:.0f} s without frames."))
+        elif self.sensor.kind == "device" and gap > self.watch.silence + 1:
+            message = f"Nothing was watched for the last {gap:.0f} s: this computer slept or was held up."
+            self.announce(Alert("not_watching", message))
+        if self.sensor.kind != "replay":
+            self._check_rate(rows, gap)
+        if rows.joints:
+            self.board.show(reading)
+            if self.outputs.recorder:
+                self.outputs.recorder.add(rows)
+        if reading.warning and now - self._warned_at > SECONDS_BETWEEN_WARNINGS:
+            self._warned_at = now
+            self.announce(Alert("warning", reading.warning))
+        self._check_aim(reading)
+
+    def _check_rate(self, rows: Recording, gap: float) -> None:
+        if rows.person[0] == NOBODY:
+            return
+        self._sparse = self._sparse + 1 if gap > MAX_GAP else 0
         if self._sparse == SPARSE_FRAMES:
             message = (
                 f"Not watching. Frames come more than {MAX_GAP} s apart, too seldom to show an action. "
                 "Check that the computer keeps up, and that times are in seconds."
             )
-            self._raise("sparse", Alert("not_watching", message))
-        elif "sparse" in self._faults and not self._sparse and rows.person[0] != NOBODY:
-            self._clear("sparse", Alert("watching_again", "Watching again: frames come often enough."))
-        if rows.joints:
-            self.board.show(reading)
-            if self.recorder:
-                self.recorder.add(rows)
-        if reading.warning and now - self._warned_at > SECONDS_BETWEEN_WARNINGS:
-            self._warned_at = now
-            self.announce(Alert("warning", reading.warning))
-        match alert := self._aim.update(self.last_time, reading.aim):
+            self._announcer.begin_fault("sparse", Alert("not_watching", message))
+        elif not self._sparse and "sparse" in self._announcer.faults:
+            self._announcer.end_fault("sparse", Alert("watching_again", "Frames come often enough again."))
+
+    def _check_aim(self, reading: Reading) -> None:
+        if self.sensor.kind != "device" and reading.aim is None:
+            return
+        match alert := self._aim.update(self.last_time, reading.aim, reading.picture is not None):
             case Alert(kind="view_lost"):
-                self._raise("view", alert)
+                self._announcer.begin_fault("view", alert)
             case Alert(kind="view_back"):
-                self._clear("view", alert)
+                self._announcer.end_fault("view", alert)
             case Alert():
                 self.announce(alert)
 
     def _check_outputs(self) -> None:
-        self._checked_at = time.monotonic()
-        for file in self._files:
+        self._checked_at, announcer = time.monotonic(), self._announcer
+        for file in self.outputs.files:
             if problem := file.problem:
                 message = f"{file.path} cannot be written ({problem}). Free some space. Alerts go on."
-                self._raise(file, Alert("cannot_write", message))
-            elif file in self._faults:
-                self._clear(file, Alert("writing_again", f"{file.path} is being written again."))
-        for courier in self._remote:
-            if courier.failures:
-                message = (
-                    f"Delivery to {courier.name} failed and is being retried. Check its URL and network."
-                )
-                self._raise(courier, Alert("warning", message))
-            elif courier in self._faults:
-                self._clear(courier, Alert("warning", f"The waiting alerts have reached {courier.name}."))
+                announcer.begin_fault(file, Alert("cannot_write", message))
+            elif file in announcer.faults:
+                announcer.end_fault(file, Alert("writing_again", f"{file.path} is being written again."))
+        announcer.check_receivers()
 
-    def _raise(self, fault: object, alert: Alert) -> None:
-        if fault not in self._faults:
-            self._faults[fault] = alert
-            self.announce(alert)
 
-    def _clear(self, fault: object, alert: Alert) -> None:
-        if self._faults.pop(fault, None):
-            self.announce(alert)
-
-    def _keep_writing(self) -> None:
-        is_last = False
-        while not is_last:
-            is_last = self._is_closed.wait(FLUSH_SECONDS)
-            with self._writing:
-                if self.recorder:
-                    self.recorder.flush()
-                for file in self._files:
-                    file.sync()
+def _forbid_sleep(is_forbidden: bool) -> None:
+    """Windows puts an untouched laptop to sleep, however busy it is."""
+    if sys.platform == "win32":
+        state = _ES_CONTINUOUS | (_ES_SYSTEM_REQUIRED if is_forbidden else 0)
+        ctypes.windll.kernel32.SetThreadExecutionState(ctypes.c_uint(state))

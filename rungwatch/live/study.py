@@ -106,8 +106,8 @@ class Study:
                         return
                     self._obey(name)
         finally:
-            if self._take is not None and (file := self._station.stop_recording()):
-                self._tell(f"The unfinished take is in {file.path}, with no label.")
+            if self._take is not None and (saved := self._station.stop_recording()) and saved.rows:
+                self._tell(f"The unfinished take is in {saved.file.path}, with no label.")
 
     def panel(self) -> dict[str, Any]:
         return {
@@ -127,7 +127,7 @@ class Study:
             if name == "retake":
                 self._retake()
             elif self._current is None:
-                self._station.keeping.stop.set()
+                self._station.watch.stop.set()
             elif name == "skip":
                 self._skipped[self._current] += 1
                 self._discard(f"Skipped {self._current}.")
@@ -142,7 +142,7 @@ class Study:
         if self._station.outage or not self._station.board.view()["people"]:
             raise RungwatchError("Nobody is in view, so the take has not started.")
         path = self._folder / f"{_file_name(name)}-{self.kept[name] + 1:02}.csv"
-        self._station.recorder, self._take, self._outcome = Recorder(path), [], ""
+        self._station.outputs.recorder, self._take, self._outcome = Recorder(path), [], ""
         self._tell(f"Recording {name}. Press Enter when it is done.")
 
     def _keep(self, name: str, chunks: list[Recording]) -> None:
@@ -151,8 +151,8 @@ class Study:
             return self._discard("Nobody was seen to move, so that take was not kept.")
         if not motion.is_whole and name != ORDINARY:
             return self._discard("The subject was out of view for part of the action, so it was not kept.")
-        file, self._take = self._station.stop_recording(), None
-        if file is None or file.problem or file.dropped:
+        saved, self._take = self._station.stop_recording(), None
+        if saved is None or (file := saved.file).problem or file.dropped:
             raise RungwatchError("That take could not be written whole. Free some space, and do it again.")
         if name == ORDINARY:
             self._labels.add(Label(str(file.path), None, subject=self._subject))
@@ -177,8 +177,8 @@ class Study:
 
     def _discard(self, why: str) -> None:
         self._take = None
-        if file := self._station.stop_recording():
-            _delete(file.path)
+        if saved := self._station.stop_recording():
+            _delete(saved.file.path)
         self._prompt(why)
 
     def _next_class(self) -> str | None:

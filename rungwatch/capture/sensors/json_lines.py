@@ -19,6 +19,7 @@ MAX_JOINTS = 200
 MAX_SECONDS = 1e10
 """Unix time in seconds is below this, and in milliseconds above it."""
 EXAMPLE = '{"time": 0.03, "person": "1", "joints": {"head": [0.1, 1.6, 3.0], ...}}'
+_NOT_JOINTS = {"time", "person", "id", "joints", "confidence", "tilt", "floor"}
 
 _Pose = dict[str, tuple[list[Any], Any]]
 """Each joint's coordinates and confidence."""
@@ -44,7 +45,9 @@ class JsonLines(Sensor):
             if not line.strip():
                 continue
             try:
-                rows = self._rows(json.loads(line), time.monotonic() - began)
+                frame = _keyed(json.loads(line))
+                tilt, floor = (_number(frame, key) for key in ("tilt", "floor"))
+                rows = self._rows(frame, time.monotonic() - began)
             except (ValueError, TypeError, OverflowError, RecursionError) as error:
                 cause = f"is not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
                 problem = f"stdin: line {number} cannot be used: {cause}."
@@ -52,12 +55,12 @@ class JsonLines(Sensor):
                     raise RungwatchError(f"{problem} Send one object a line, like {EXAMPLE}") from error
                 warning = f"{problem} It was skipped."
                 continue
-            yield Reading(rows, warning=warning)
+            aim = None if tilt is None else np.array([0, np.cos(np.radians(tilt)), -np.sin(np.radians(tilt))])
+            yield Reading(rows, aim, tilt, floor if rows.dims == 3 else None, warning=warning)
             warning = None
         self.source = replace(self.source, notes=(warning,) if warning else ())
 
-    def _rows(self, line: Any, arrived: float) -> Recording:
-        line = _keyed(line)
+    def _rows(self, line: dict[str, Any], arrived: float) -> Recording:
         seconds = float(line.get("time", arrived))
         if not abs(seconds) < MAX_SECONDS:
             raise ValueError(f"its time must be in seconds, but is {seconds:g}")
@@ -67,7 +70,7 @@ class JsonLines(Sensor):
             if pose := _pose(person):
                 name = person.get("person", person.get("id"))
                 poses[str(place + int(ONLY_PERSON) if name in (None, NOBODY) else name)] = pose
-            elif person.keys() - {"time", "person", "id", "joints"} and None not in person.values():
+            elif person.keys() - _NOT_JOINTS and None not in person.values():
                 raise ValueError("it names no joints")
         if poses and not self._joints:
             self._adopt(next(iter(poses.values())))
@@ -96,6 +99,11 @@ def _keyed(item: Any) -> dict[str, Any]:
     if not isinstance(item, dict):
         raise TypeError(f"expected an object but found {json.dumps(item)[:40]}")
     return {column_key(key): value for key, value in item.items()}
+
+
+def _number(line: dict[str, Any], key: str) -> float | None:
+    value = np.nan if line.get(key) is None else float(line[key])
+    return value if np.isfinite(value) else None
 
 
 def _pose(person: dict[str, Any]) -> _Pose:

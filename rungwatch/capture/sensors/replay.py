@@ -24,7 +24,7 @@ class Replay(Sensor):
         if not speed >= 0:
             raise RungwatchError(f"The speed must be 0 (as fast as possible) or more, not {speed}.")
         super().__init__(source)
-        self._chunks, self._speed = chunks, speed
+        self._chunks, self._speed, self.is_live = chunks, speed, speed > 0
 
     def readings(self) -> Generator[Reading, None, None]:
         due, last = time.monotonic(), None

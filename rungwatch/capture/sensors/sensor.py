@@ -35,6 +35,8 @@ class Sensor(ABC):
 
     kind: ClassVar[Literal["device", "pipe", "replay"]]
     """A device is reconnected when it fails, and its clock may restart. The others keep their own clock."""
+    is_live = True
+    """Whether frames are due at a steady pace, so that silence is a fault."""
 
     def __init__(self, source: Source) -> None:
         self.source = source

@@ -9,6 +9,7 @@ from rungwatch.cli import live_options as live
 from rungwatch.cli.console import note, say
 from rungwatch.cli.options import ReadOptions, with_read_options
 from rungwatch.errors import RungwatchError
+from rungwatch.live.options import WatchOptions
 from rungwatch.version import __version__
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def doctor(
             "\nRecordings and the demo need only detection. To try a sensor: rungwatch doctor --source SOURCE"
         )
     for number, url in enumerate(alerts or (), 1):
-        receiver = apprise_receiver(url, number, "Rungwatch: test")
+        receiver = apprise_receiver(url, f"receiver {number}", "Rungwatch: test")
         receiver.send([Alert("warning", "This is a test. Alerts from Rungwatch will come here.")])
         say(f"A test alert was delivered to {receiver.name}.")
     if source:
@@ -63,15 +64,13 @@ def doctor(
 def _try_source(sensor: "Sensor", test_climb: bool) -> None:
     from rungwatch.capture.sensors import Reading
     from rungwatch.live.climb_check import ClimbCheck
-    from rungwatch.live.station import Station, Watchkeeping
+    from rungwatch.live.station import Station
 
     name, climb = sensor.source.name, ClimbCheck()
     if test_climb:
         note("Stand on the ground in view, climb to the highest rung that is used, wait 2 s, and come down.")
-    keeping = Watchkeeping(
-        duration=CLIMB_SECONDS if test_climb else LOOK_SECONDS, stop=live.stop_on_signals()
-    )
-    with Station(sensor, keeping) as station:
+    watch = WatchOptions(duration=CLIMB_SECONDS if test_climb else LOOK_SECONDS, stop=live.stop_on_signals())
+    with Station(sensor, watch) as station:
         for item in station.follow():
             if isinstance(item, Reading) and test_climb:
                 climb.take(item)

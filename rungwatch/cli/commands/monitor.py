@@ -11,7 +11,7 @@ from rungwatch.cli import live_options as live
 from rungwatch.cli.console import note, say, say_table
 from rungwatch.cli.options import ReadOptions, with_read_options
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
-from rungwatch.live.defaults import AT_HEIGHT, SILENCE
+from rungwatch.live.options import AT_HEIGHT, SILENCE, WatchOptions
 
 if TYPE_CHECKING:
     from rungwatch.live.alerts import Alert
@@ -37,6 +37,7 @@ def monitor(
         ),
     ] = None,
     alerts: live.Alerts = None,
+    heartbeat: live.Heartbeat = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the skeletons.")] = None,
     pictures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save a camera picture of each unsafe action.")
@@ -65,7 +66,6 @@ def monitor(
     from rungwatch.capture.sensors import open_sensor
     from rungwatch.detection.model_file import load_model
     from rungwatch.live import running
-    from rungwatch.live.station import Watchkeeping
     from rungwatch.review.pages import duration as spoken
 
     model = load_model(model_file)
@@ -78,7 +78,7 @@ def monitor(
     shift = running.monitor(
         model,
         sensor,
-        Watchkeeping(alerts or (), _show, silence, wait, duration, live.stop_on_signals()),
+        WatchOptions(alerts or (), _show, heartbeat, silence, wait, duration, live.stop_on_signals()),
         events=events,
         record=record,
         pictures=pictures,

@@ -12,7 +12,7 @@ from rungwatch.cli import live_options as live
 from rungwatch.cli.console import note, say, say_table
 from rungwatch.cli.options import ReadOptions, with_read_options
 from rungwatch.errors import RungwatchError
-from rungwatch.live.defaults import SILENCE, TAKES
+from rungwatch.live.options import SILENCE, TAKES, WatchOptions
 
 if TYPE_CHECKING:
     from rungwatch.live.study import Study
@@ -28,7 +28,7 @@ def register(app: typer.Typer) -> None:
 def record(
     source: live.SourceName,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A .csv or .csv.gz file; for a study, its folder.")
+        Path, typer.Option("--output", "-o", help="A .csv, .csv.gz or .parquet file; for a study, a folder.")
     ],
     subject: Annotated[
         str | None, typer.Option(metavar="NAME", help="Run a study: prompt this person for examples.")
@@ -61,7 +61,7 @@ def record(
     from rungwatch.capture.sensors import open_sensor
     from rungwatch.live import running
     from rungwatch.live.dashboard import showing
-    from rungwatch.live.station import Station, Watchkeeping
+    from rungwatch.live.station import Station
     from rungwatch.live.study import PROMPTS, LabelsFile, Study
 
     if subject is None and (classes or labels):
@@ -71,17 +71,17 @@ def record(
     if subject is not None and (output.is_file() or output.suffix.lower() in (".csv", ".gz", ".parquet")):
         raise RungwatchError(f"{output}: a study saves a file for each take, so name a folder.")
     sensor = open_sensor(source, options, speed)
-    keeping = Watchkeeping(
-        alerts or (), lambda alert: note(str(alert)), silence, wait, duration, live.stop_on_signals()
+    watch = WatchOptions(
+        alerts or (), lambda alert: note(str(alert)), None, silence, wait, duration, live.stop_on_signals()
     )
     dashboard = None if no_dashboard else live.dashboard_at(host, port, token, speed > 0 and not no_browser)
     note(f"Source: {sensor.source.name}. Ctrl+C stops.")
     if subject is None:
-        say(f"Recording: {running.record(sensor, output, keeping, dashboard=dashboard)}")
+        say(f"Recording: {running.record(sensor, output, watch, dashboard=dashboard)}")
         return
 
     labels_file = LabelsFile(labels or output / "labels.csv")
-    with Station(sensor, keeping) as station:
+    with Station(sensor, watch) as station:
         names = classes.split(",") if classes else list(PROMPTS)
         study = Study(station, output, subject, names, takes, labels_file, note)
         with showing(dashboard, station, study.panel, study.command):

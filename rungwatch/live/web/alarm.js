@@ -1,4 +1,4 @@
-// The banner and the sound, which go on until somebody acknowledges them.
+// The banner and the sound, which go on until somebody acknowledges them on any page.
 
 import { byId, el } from "review/dom.js";
 
@@ -7,7 +7,9 @@ const SHOWN = 3;
 
 export class Alarm {
   #audio = new AudioContext();
-  #messages = [];
+  /** The server's alarms, newest first, and the page's own: that the server is gone. */
+  #alerts = [];
+  #own = null;
   #soundedAt = 0;
   #title = document.title;
 
@@ -22,21 +24,36 @@ export class Alarm {
     showSound();
     addEventListener("click", () => this.#audio.resume());
     byId("sound").onclick = () => this.#audio.resume().then(() => this.#sound());
-    byId("acknowledge").onclick = () => this.#show([]);
+    byId("acknowledge").onclick = () => this.#acknowledge();
     setInterval(() => this.repeat(), 1000);
   }
 
+  /** Show the alarms that nobody has acknowledged. */
+  set(alerts) {
+    const isNew = alerts.length && alerts[0].id !== this.#alerts[0]?.id;
+    this.#alerts = alerts;
+    this.#show();
+    if (isNew) this.#sound();
+  }
+
   raise(message) {
-    this.#show([message, ...this.#messages].slice(0, 100));
+    this.#own = `${new Date().toTimeString().slice(0, 8)} ${message}`;
+    this.#show();
     this.#sound();
   }
 
   repeat() {
-    if (this.#messages.length && performance.now() - this.#soundedAt > REPEAT_MS) this.#sound();
+    if (!byId("alarm").hidden && performance.now() - this.#soundedAt > REPEAT_MS) this.#sound();
   }
 
-  #show(messages) {
-    this.#messages = messages;
+  #acknowledge() {
+    if (this.#alerts.length) fetch(`/acknowledge/${this.#alerts[0].id}`, { method: "POST" }).catch(() => {});
+    this.#own = null;
+    this.set([]);
+  }
+
+  #show() {
+    const messages = [this.#own, ...this.#alerts.map(({ at, message }) => `${at} ${message}`)].filter(Boolean);
     const more = messages.length > SHOWN ? [`and ${messages.length - SHOWN} earlier`] : [];
     byId("alarms").replaceChildren(...[...messages.slice(0, SHOWN), ...more].map((text) => el("p", {}, text)));
     byId("alarm").hidden = !messages.length;

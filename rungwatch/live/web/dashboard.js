@@ -16,11 +16,16 @@ const STATES = {
 };
 
 const [alarm, stage, player] = [new Alarm(), new Stage(byId("live")), new Player(byId("replay"))];
-let [run, newestAlert, scene, study, watchdog] = [null, 0, "", null, 0];
+let [scene, study, watchdog] = ["", null, 0];
 
 const updates = new EventSource("/updates");
 updates.onmessage = ({ data }) => show(JSON.parse(data));
 updates.onerror = () => lose("unreachable");
+
+// A screen that has gone dark shows no alarm. Browsers drop the lock whenever the page is hidden.
+const keepScreenOn = () => document.hidden || navigator.wakeLock?.request().catch(() => {});
+document.addEventListener("visibilitychange", keepScreenOn);
+keepScreenOn();
 
 function show(update) {
   clearTimeout(watchdog);
@@ -56,19 +61,21 @@ function showState(state, reason) {
 
 function showPeople(update) {
   if (!update.scene) return;
-  if (JSON.stringify(update.scene) !== scene) stage.setScene(update.scene);
+  // The view grows to hold all that it has drawn, so it starts afresh whenever the scene is empty.
+  if (JSON.stringify(update.scene) !== scene || !update.people.length) stage.setScene(update.scene);
   scene = JSON.stringify(update.scene);
   stage.wholeFrame = Boolean(update.scene.frameSize);
   const poses = update.people.map((person) => ({ ...person, tone: person.unsafe ? "unsafe" : "plain" }));
   stage.draw(poses, { floor: update.floor ?? undefined });
 }
 
-function showHealth({ state, people, fps, tilt, seconds, observed, receivers, faults }) {
+function showHealth({ state, people, fps, tilt, highest, seconds, observed, receivers, faults }) {
   const isWatching = state === "watching";
-  const delivery = ({ delivered, waiting, failures }) =>
-    failures ? `failing, ${waiting} waiting` : `${delivered} delivered${waiting ? `, ${waiting} waiting` : ""}`;
+  const delivery = ({ delivered, waiting, failing }) =>
+    failing ? `failing, ${waiting} waiting` : `${delivered} delivered${waiting ? `, ${waiting} waiting` : ""}`;
   const facts = [
     ["In view", isWatching ? people.length : "unknown"],
+    highest != null && ["Highest person", isWatching && people.length ? `about ${highest.toFixed(1)} m up` : "unknown"],
     ["Frames a second", isWatching && fps ? fps.toFixed(0) : "0"],
     tilt != null && ["Tilt", `${Math.abs(tilt).toFixed(0)}° ${tilt < 0 ? "up" : "down"}`],
     ["Running", duration(seconds)],
@@ -98,17 +105,12 @@ function showClasses({ classes, threshold }) {
   byId("classes").replaceChildren(...classes.map(row));
 }
 
-function showAlerts(update) {
-  const isFirstLook = run === null;
-  if (update.run !== run) [run, newestAlert] = [update.run, 0];
-  const fresh = update.alerts.filter((alert) => alert.id > newestAlert && alert.alarm).reverse();
-  if (!isFirstLook) for (const { at, message } of fresh) alarm.raise(`${at} ${message}`);
-  else if (update.state === "lost") alarm.raise(`Not watching. ${update.reason}`);
-  newestAlert = update.alerts[0]?.id ?? 0;
+function showAlerts({ alerts, acknowledged }) {
+  alarm.set(alerts.filter((alert) => alert.alarm && alert.id > acknowledged));
   const row = (alert) =>
     el("tr", { class: alert.alarm && "is-alarm" }, el("td", { class: "at" }, alert.at), el("td", {}, alert.message));
-  byId("alerts").replaceChildren(...update.alerts.map(row));
-  byId("no-alerts").hidden = update.alerts.length > 0;
+  byId("alerts").replaceChildren(...alerts.map(row));
+  byId("no-alerts").hidden = alerts.length > 0;
 }
 
 function showEvents(events) {
