@@ -32,7 +32,7 @@ def bones_of(chosen: Sequence[str], joints: Sequence[str]) -> np.ndarray:
 
 
 class AngleStream:
-    """Turns consecutive frames of one person into `dims` features for each bone, then `dims` for direction."""
+    """Turns one person's consecutive frames into `dims` features for each bone, then `dims` for direction."""
 
     def __init__(self, bones: np.ndarray, joints: int, dims: int) -> None:
         self._bones = np.ascontiguousarray(bones, np.int64)

@@ -20,7 +20,7 @@ class Pattern:
     """What is searched for to find one class in one kind of input."""
 
     axes: np.ndarray
-    """(sides, dimensions, features): principal components and direction. A second side is the mirror image."""
+    """(sides, dimensions, features): principal components and direction. A second side is mirrored."""
     series: np.ndarray
     """(dimensions, frames): the template."""
     shortest: int
@@ -35,7 +35,9 @@ class ClassSearch:
         window = pattern.series, pattern.shortest, pattern.longest, REACH * threshold
         self._sides, self.picker = [WindowSearch(*window) for _ in pattern.axes], Picker(threshold)
 
-    def push(self, series: np.ndarray, time: np.ndarray, known_at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def push(
+        self, series: np.ndarray, time: np.ndarray, known_at: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """From (sides, dimensions, frames) to the matches that became final, and each frame's distance."""
         (distance, length), *mirrored = map(WindowSearch.push, self._sides, series)
         for other, other_length in mirrored:

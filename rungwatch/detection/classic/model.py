@@ -73,9 +73,14 @@ class ClassicModel(Model):
 def _stored_pattern(parameters: dict[str, np.ndarray], name: str, features: int) -> Pattern:
     axes, series = (np.ascontiguousarray(parameters[part + name], np.float32) for part in ("axes", "series"))
     shortest, longest = map(int, parameters["lengths" + name])
-    (dimensions, frames), is_finite = series.shape, np.isfinite(series).all() and np.isfinite(axes).all()
-    if axes.shape not in ((1, dimensions, features), (2, dimensions, features)) or not (is_finite and 0 < shortest <= longest <= MAX_WINDOW):
-        raise ValueError(name)
-    if not 0 < frames <= MAX_WINDOW:
+    dimensions, frames = series.shape
+    if not (
+        axes.shape in ((1, dimensions, features), (2, dimensions, features))
+        and np.isfinite(series).all()
+        and np.isfinite(axes).all()
+        and 0 < shortest <= longest <= MAX_WINDOW
+        and 0 < frames <= MAX_WINDOW
+        and dimensions > 0
+    ):
         raise ValueError(name)
     return Pattern(axes, series, shortest, longest)

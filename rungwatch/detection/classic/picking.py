@@ -6,7 +6,7 @@ import numpy as np
 from rungwatch.detection.model import FINAL_AFTER
 from rungwatch.skeleton.cleaning import FRAME_RATE
 
-SHARED = 0.25
+SHARED = 0.1
 """Two windows are the same action if they share more than this part of the later one."""
 
 START, END, DISTANCE = range(3)
@@ -14,9 +14,11 @@ _HELD, _CLOSED = range(2)
 
 
 class Picker:
-    """Holds a class's best window until no better one of the same action can still come in time.
+    """Holds a class's match until no further window of the same action can still come in time.
 
-    A match is a row of `START`, `END` and `DISTANCE`.
+    A match is a row of `START`, `END` and `DISTANCE`. It spans all of an action's windows that are within the
+    threshold, so a climb longer than any window stays one event, and has the distance of the best. A near
+    miss, with none within the threshold, is its best window alone.
     """
 
     def __init__(self, threshold: float) -> None:
@@ -58,6 +60,9 @@ def _pick(
             held[DISTANCE], count = np.inf, count + 1
         # A near miss must not hide the real match that follows it.
         is_free = last[END] <= clear_of or distance[t] <= threshold < last[DISTANCE]
-        if is_free and distance[t] < held[DISTANCE]:
+        if is_free and max(distance[t], held[DISTANCE]) <= threshold:
+            held[START], held[END] = min(start, held[START]), time[t]
+            held[DISTANCE] = min(distance[t], held[DISTANCE])
+        elif is_free and distance[t] < held[DISTANCE]:
             held[START], held[END], held[DISTANCE] = start, time[t], distance[t]
     return count

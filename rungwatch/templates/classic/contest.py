@@ -14,7 +14,9 @@ from rungwatch.templates.classic.trials import FOLDS, Trial, classify, detect
 CANDIDATES = 25
 """At most this many examples of a class are tried as its template, so that training grows linearly."""
 QUICKEST, SLOWEST = 0.75, 2.0
-"""Limits on the windows, against the median example. DTW favours short windows, so one stray would spoil all."""
+"""Limits on the windows, against the median example. DTW favours short ones, so a stray would spoil all."""
+STILL_SHARE = 0.7
+"""With no ordinary activity to learn from, a threshold stays below this share of a held pose's distance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +25,11 @@ class Candidate:
     pattern: Pattern
     classified: Trial
     detected: Trial
+    ceiling: float
 
     def threshold(self, without: int | None = None) -> float:
         f1, threshold = self.detected.best_threshold(without)
-        return threshold if f1 else self.classified.best_threshold(without)[1]
+        return min(threshold if f1 else self.classified.best_threshold(without)[1], self.ceiling)
 
 
 class Contest:
@@ -65,7 +68,8 @@ class Contest:
 
     def _try(self, without: int | None = None, entrants: list[int] | None = None) -> list[Candidate]:
         reel, known = self._reel, self.examples[self._fold_of(self.examples) != without]
-        centre = reel.features.mean(axis=1, dtype=np.float64, where=reel.reviewed & (self._fold != without))
+        shown = reel.reviewed & (self._fold != without)
+        centre = reel.features.mean(axis=1, dtype=np.float64, where=shown)
         axes, sides = principal_axes(reel, known, centre, self._options)
         series, lengths = reel.series(axes), reel.lengths[known]
         usual = min(np.sort(lengths)[(len(known) - 1) // 2], MAX_WINDOW)
@@ -81,8 +85,17 @@ class Contest:
             classified = classify(reel, series, self._fold, example, pattern)
             rough = classified.best_threshold(without)[1]
             detected = detect(reel, series, self._fold, example, pattern, rough)
-            candidates.append(Candidate(example, pattern, classified, detected))
+            ceiling = (
+                np.inf if reel.has_background else STILL_SHARE * _held_pose(template, series[side][:, shown])
+            )
+            candidates.append(Candidate(example, pattern, classified, detected, ceiling))
         return candidates
 
     def _fold_of(self, examples: int | np.ndarray) -> np.ndarray:
         return self._fold[self._reel.first[examples]]
+
+
+def _held_pose(template: np.ndarray, poses: np.ndarray) -> float:
+    """The template's distance from somebody who holds one of the nearer poses (dimensions, frames)."""
+    offsets = np.square(poses - template.mean(axis=1, keepdims=True)).sum(axis=0)
+    return float(np.sqrt(template.var(axis=1).sum() + np.percentile(offsets, 10)))

@@ -86,7 +86,7 @@ def _check(reel: Reel, labels: tuple[str, ...], options: ClassicOptions) -> None
         if usual > MAX_WINDOW:
             raise RungwatchError(
                 f"Examples of '{label}' last about {usual / FRAME_RATE:.0f} s; the classic method's limit is "
-                f"{MAX_WINDOW / FRAME_RATE:.0f} s. Mark each action's start and end, or use the default method."
+                f"{MAX_WINDOW // FRAME_RATE} s. Mark each action's start and end, or use the default method."
             )
 
 

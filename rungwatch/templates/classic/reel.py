@@ -32,6 +32,11 @@ class Reel:
     def lengths(self) -> np.ndarray:
         return self.stop - self.first
 
+    @cached_property
+    def has_background(self) -> bool:
+        """Whether there is enough ordinary activity to show what raises false alarms."""
+        return bool(self.reviewed.sum() > 1.1 * self.lengths.sum())
+
     def series(self, axes: np.ndarray) -> np.ndarray:
         series = reduced(self.features, axes)
         series[..., self.walls] = np.inf

@@ -18,7 +18,6 @@ SOFTNESS = 0.05
 """Distances within about this share of a threshold count partly on both sides, which centres it in a gap."""
 MARGIN = 1.5
 """However far off everything else is, a threshold is at most this many times its furthest example."""
-NEARLY = 1.0
 
 _PASSES = 1 / (1 + (THRESHOLDS[:, None] / THRESHOLDS) ** (1 / SOFTNESS))
 
@@ -41,7 +40,7 @@ class Trial:
         alarms, hits = self._passing[np.arange(FOLDS) != without].sum(axis=0)
         f1 = 2 * hits / (hits + alarms + np.count_nonzero(self.wanted != without))
         f1 = f1[: np.searchsorted(THRESHOLDS, MARGIN * right.max()) + 1]
-        return float(f1.max()), float(THRESHOLDS[(f1 >= NEARLY * f1.max()).argmax()])
+        return float(f1.max()), float(THRESHOLDS[f1.argmax()])
 
     def counts(self, threshold: float, fold: int) -> np.ndarray:
         """Hits, misses and false alarms in one fold."""
