@@ -29,7 +29,10 @@ _NAMES_BY_MODULE = {
     "live.running": "monitor record",
     "templates.classic.options": "ClassicOptions",
     "workflows.archive": "scan",
+    "workflows.coverage": "coverage_frame",
+    "workflows.evaluation_file": "write_evaluation",
     "workflows.event_files": "events_frame read_events write_events",
+    "workflows.summary": "summarise",
     "workflows.training": "train",
     "workflows.validation": "evaluate",
 }

@@ -39,6 +39,7 @@ NoNames = Annotated[
     bool, typer.Option("--no-names", help="In the page, number the files, people and subjects instead.")
 ]
 ReportVideo = Annotated[bool, typer.Option("--report-video", help="Put each event's footage in the page.")]
+NoBlur = Annotated[bool, typer.Option("--no-blur", help="Leave heads unblurred in exported footage.")]
 
 
 def classic_switches(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import accumulate
 from typing import Literal
 
@@ -53,6 +53,9 @@ class Tally:
         clip_tp, clip_fn = kinds.count(("hit", True)), kinds.count(("miss", True))
         tp, fn = kinds.count(("hit", False)) + clip_tp, kinds.count(("miss", False)) + clip_fn
         return cls(tp, fn, kinds.count(("false alarm", False)), clip_tp, clip_fn)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     def fraction(self, figure: Literal["precision", "recall", "f1"]) -> tuple[int, int]:
         """A figure's numerator and denominator."""

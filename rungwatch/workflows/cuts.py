@@ -27,30 +27,23 @@ CLOCK_SLACK = 1.5
 def run_on(scans: Sequence[Scan]) -> list[Scan]:
     """Date a camera's files that were all given one start: each begins where the one before it ends."""
     latest: dict[str | None, Scan] = {}
-    dated = []
+    dated, broken = [], None
     for scan in scans:
         before = latest.get(scan.source.camera)
-        if before and before.source.started and scan.recorded:
+        if broken:
+            scan = _dated(scan, None, f"has no date, because the length of {broken} before it is unknown.")
+        elif before:
             restart = before.end + 1 / FRAME_RATE - scan.start if scan.start < before.end else 0
-            scan = replace(scan, source=replace(scan.source, started=_date(before, restart)))
-            scan = replace(scan, events=tuple(replace(e, when=_date(scan, e.start)) for e in scan.events))
-        if scan.recorded:
-            latest[scan.source.camera] = scan
+            scan = _dated(scan, _date(before, restart))
+        latest[scan.source.camera], broken = scan, broken or (scan.error and scan.name)
         dated.append(scan)
     return dated
 
 
 def unbroken_runs(scans: Sequence[Scan]) -> list[list[int]]:
     """Runs of two or more files, each following the last on the same camera with somebody in view."""
-    cameras: dict[tuple, list[int]] = {}
-    for number, scan in enumerate(scans):
-        source = scan.source
-        if scan.sightings and not scan.error and (source.camera or source.started):
-            key = source.camera or Path(scan.name).parent, source.started is None, scan.dims
-            cameras.setdefault(key, []).append(number)
     runs = []
-    for numbers in cameras.values():
-        numbers.sort(key=lambda number: _zero(scans[number]) + scans[number].start)
+    for numbers in _by_camera(scans):
         runs.append(numbers[:1])
         for before, after in pairwise(numbers):
             if _goes_on(scans[before], scans[after]):
@@ -137,10 +130,36 @@ def _same_people(tail: Recording, head: Recording) -> dict[str, str]:
     return {name: tracks[0][track] for track, name in tracks[1].items() if track in tracks[0]}
 
 
+def _by_camera(scans: Sequence[Scan]) -> Iterator[list[int]]:
+    """Each camera's files with somebody in them, in order of time."""
+    named: dict[tuple, list[int]] = {}
+    for number, scan in sorted(enumerate(scans), key=lambda pair: _zero(pair[1]) + pair[1].start):
+        source = scan.source
+        if scan.sightings and not scan.error and (source.camera or source.started):
+            key = source.camera or Path(scan.name).parent, source.started is None, scan.dims
+            named.setdefault(key, []).append(number)
+    for numbers in named.values():
+        # Files that overlap in time are from several cameras of one name, which only folders tell apart.
+        several = any(_gap(scans[before], scans[after]) < -CLOCK_SLACK for before, after in pairwise(numbers))
+        folders: dict[Path | None, list[int]] = {}
+        for number in numbers:
+            folders.setdefault(Path(scans[number].name).parent if several else None, []).append(number)
+        yield from folders.values()
+
+
+def _gap(before: Scan, after: Scan) -> float:
+    return _zero(after) + after.start - _zero(before) - before.end
+
+
 def _goes_on(before: Scan, after: Scan) -> bool:
-    gap = _zero(after) + after.start - _zero(before) - before.end
     seen_at_end = any(sighting.end >= before.end - MAX_GAP for sighting in before.sightings)
-    return abs(gap) <= CLOCK_SLACK and seen_at_end and after.sightings[0].start <= after.start + MAX_GAP
+    seen_at_start = after.sightings[0].start <= after.start + MAX_GAP
+    return seen_at_end and seen_at_start and abs(_gap(before, after)) <= CLOCK_SLACK
+
+
+def _dated(scan: Scan, started: datetime | None, *notes: str) -> Scan:
+    scan = replace(scan, source=replace(scan.source, started=started, notes=(*scan.source.notes, *notes)))
+    return replace(scan, events=tuple(replace(event, when=_date(scan, event.start)) for event in scan.events))
 
 
 def _zero(scan: Scan) -> float:

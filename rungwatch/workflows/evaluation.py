@@ -1,9 +1,12 @@
 """How well a model did: counts, intervals, the sensitivity curve, and what the figures do not show."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
+
+import polars as pl
 
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
 from rungwatch.detection.model import Model
@@ -41,14 +44,18 @@ class Case:
 
 @dataclass(frozen=True)
 class Point:
-    """The result over all classes at one sensitivity."""
+    """The result at one sensitivity."""
 
     sensitivity: float
     tally: Tally
+    """Of all classes."""
     false_alarms_per_hour: float | None
+    tallies: dict[str, Tally]
+    unsafe: Tally
+    """Of the classes in `Evaluation.unsafe_labels`."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     cases: tuple[Case, ...]
     labels: tuple[str, ...]
@@ -59,30 +66,36 @@ class Evaluation:
     """How many models were cross-validated, or 0 if one given model was tested."""
     notes: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        total = self.total
+        return (
+            f"<Evaluation at sensitivity {self.sensitivity:g}: TP {total.tp}, FN {total.fn}, FP {total.fp}>"
+        )
+
     def at(self, sensitivity: float) -> "Evaluation":
         """The same scans at another sensitivity."""
         return replace(self, sensitivity=sensitivity)
 
     def for_recall(self, wanted: float) -> "Evaluation":
-        """At the lowest sensitivity that finds this share of the actions."""
+        """At the lowest sensitivity that finds this share of the unsafe actions."""
         for point in self.curve:
-            if (point.tally.recall or 0) >= wanted:
+            if (point.unsafe.recall or 0) >= wanted:
                 return self._picked(point)
-        best = max(point.tally.recall or 0 for point in self.curve)
+        best = max(point.unsafe.recall or 0 for point in self.curve)
         raise RungwatchError(
             f"No sensitivity reaches a recall of {wanted:g}; the highest is {best:.3f}. "
             "Ask for less, or train on more examples of the classes that are missed."
         )
 
     def for_false_alarms(self, per_hour: float) -> "Evaluation":
-        """At the sensitivity that finds most while raising at most this many false alarms an hour."""
+        """At the sensitivity that finds most unsafe actions with at most this many false alerts an hour."""
         if not self.observed_hours:
             raise RungwatchError(
                 "A false-alarm rate needs continuous recordings with somebody in view, and these labels "
                 "list none. Add some, or ask for a recall."
             )
-        allowed = [point for point in self.curve if point.tally.fp <= per_hour * self.observed_hours]
-        return self._picked(max(allowed or self.curve[:1], key=lambda point: point.tally.tp))
+        allowed = [point for point in self.curve if point.unsafe.fp <= per_hour * self.observed_hours]
+        return self._picked(max(allowed or self.curve[:1], key=lambda point: point.unsafe.tp))
 
     @property
     def scans(self) -> list[Scan]:
@@ -94,7 +107,17 @@ class Evaluation:
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:
-        return {label: Tally.of(o for o in self.outcomes if o.label == label) for label in self.labels}
+        return self._by_label(self.outcomes)
+
+    @cached_property
+    def unsafe_labels(self) -> tuple[str, ...]:
+        """The classes that alert, or all if none does. Easy safe classes must not lift a wanted recall."""
+        safe = {t.label for case in self.cases for t in case.model.templates if not t.unsafe}
+        return tuple(label for label in self.labels if label not in safe) or self.labels
+
+    @property
+    def unsafe(self) -> Tally:
+        return self._unsafe(self.tallies)
 
     @cached_property
     def total(self) -> Tally:
@@ -123,12 +146,13 @@ class Evaluation:
         return count / self.observed_hours if self.observed_hours else None
 
     def interval(
-        self, figure: Literal["precision", "recall"], label: str | None = None
+        self, figure: Literal["precision", "recall"], labels: str | Collection[str] | None = None
     ) -> tuple[float, float] | None:
-        """The 95% interval of a figure, for one class or for all."""
+        """The 95% interval of a figure, for one class, for some together or for all."""
+        wanted = [labels] if isinstance(labels, str) else labels or self.labels
         groups: dict[str, list[Outcome]] = {}
         for case, outcomes in zip(self.cases, self.outcomes_by_case, strict=True):
-            groups.setdefault(case.group, []).extend(o for o in outcomes if label in (None, o.label))
+            groups.setdefault(case.group, []).extend(o for o in outcomes if o.label in wanted)
         return share_interval([Tally.of(outcomes).fraction(figure) for outcomes in groups.values()])
 
     @cached_property
@@ -136,9 +160,20 @@ class Evaluation:
         """From sensitivity 0 to 1 in steps of 0.01."""
         points = []
         for sensitivity in (step / CURVE_STEPS for step in range(CURVE_STEPS + 1)):
-            tally = Tally.of(outcome for judge in self._judges for outcome in judge.outcomes(sensitivity))
-            points.append(Point(sensitivity, tally, self.per_hour(tally.fp)))
+            tallies = self._by_label(each for judge in self._judges for each in judge.outcomes(sensitivity))
+            total = sum(tallies.values(), Tally())
+            points.append(Point(sensitivity, total, self.per_hour(total.fp), tallies, self._unsafe(tallies)))
         return points
+
+    def figures(self, tally: Tally) -> dict[str, float | None]:
+        """A tally's counts and figures by name, with None where one is undefined."""
+        named = {name: getattr(tally, name) for name in ("tp", "fn", "fp", "precision", "recall", "f1")}
+        return named | {"false_alarms_per_hour": self.per_hour(tally.fp)}
+
+    def table(self) -> pl.DataFrame:
+        """A row of counts and figures for each class."""
+        rows = [{"label": label, **self.figures(tally)} for label, tally in self.tallies.items()]
+        return pl.DataFrame(rows, infer_schema_length=None)
 
     @property
     def rule(self) -> str:
@@ -173,6 +208,15 @@ class Evaluation:
     @cached_property
     def outcomes_by_case(self) -> list[list[Outcome]]:
         return [judge.outcomes(self.sensitivity) for judge in self._judges]
+
+    def _by_label(self, outcomes: Iterable[Outcome]) -> dict[str, Tally]:
+        own: dict[str, list[Outcome]] = {label: [] for label in self.labels}
+        for outcome in outcomes:
+            own[outcome.label].append(outcome)
+        return {label: Tally.of(own[label]) for label in self.labels}
+
+    def _unsafe(self, tallies: dict[str, Tally]) -> Tally:
+        return sum((tallies[label] for label in self.unsafe_labels), Tally())
 
     def _picked(self, point: Point) -> "Evaluation":
         caveat = (

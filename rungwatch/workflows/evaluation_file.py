@@ -1,6 +1,7 @@
 """An evaluation as JSON, for scripts and papers."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 
 from rungwatch.detection.scoring import Tally
@@ -13,14 +14,11 @@ FORMAT_VERSION = 1
 def write_evaluation(evaluation: Evaluation, path: str | Path) -> None:
     """Write every figure, with null where one is undefined, and every hit, miss and false alarm."""
 
-    def figures(tally: Tally) -> dict[str, object]:
-        counts = {name: getattr(tally, name) for name in ("tp", "fn", "fp", "precision", "recall", "f1")}
-        return counts | {"false_alarms_per_hour": evaluation.per_hour(tally.fp)}
-
-    def with_intervals(tally: Tally, label: str | None) -> dict[str, object]:
-        return figures(tally) | {
-            "precision_interval": evaluation.interval("precision", label),
-            "recall_interval": evaluation.interval("recall", label),
+    def with_intervals(tally: Tally, labels: Collection[str]) -> dict[str, object]:
+        return {
+            **evaluation.figures(tally),
+            "precision_interval": evaluation.interval("precision", labels),
+            "recall_interval": evaluation.interval("recall", labels),
         }
 
     places = ("kind", "recording", "person", "label", "start", "end", "confused_with")
@@ -31,13 +29,21 @@ def write_evaluation(evaluation: Evaluation, path: str | Path) -> None:
         "folds": evaluation.folds,
         "observed_hours": evaluation.observed_hours,
         "caveats": evaluation.caveats,
-        "total": with_intervals(evaluation.total, None),
-        "classes": {label: with_intervals(tally, label) for label, tally in evaluation.tallies.items()},
+        "total": with_intervals(evaluation.total, evaluation.labels),
+        "unsafe": with_intervals(evaluation.unsafe, evaluation.unsafe_labels),
+        "classes": {label: with_intervals(tally, [label]) for label, tally in evaluation.tallies.items()},
         "confusions": [
             {"labelled": truth, "found": found, "count": count}
             for (truth, found), count in evaluation.confusions.items()
         ],
-        "curve": [{"sensitivity": point.sensitivity, **figures(point.tally)} for point in evaluation.curve],
+        "curve": [
+            {
+                "sensitivity": point.sensitivity,
+                "total": evaluation.figures(point.tally),
+                "unsafe": evaluation.figures(point.unsafe),
+            }
+            for point in evaluation.curve
+        ],
         "outcomes": [
             {name: getattr(outcome, name) for name in places}
             | {"score": outcome.event and outcome.event.score}

@@ -1,10 +1,12 @@
 """A record of the files that a scan has finished, from which an interrupted one resumes."""
 
+import base64
 import hashlib
+import io
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -41,11 +43,10 @@ class Journal:
             if not HEADER.startswith(lines.read(len(HEADER))):
                 raise RungwatchError(f"{path}: exists and is not a scan's journal. Choose another path.")
             self._lines = {key: stored for key, _, stored in (line.partition(b" ") for line in lines)}
-        self._append(b"" if self._path.is_file() and self._path.stat().st_size else HEADER)
 
     def recall(self, identity: str) -> list[Scan] | None:
         if self._path is not None:
-            with suppress(KeyError, TypeError, ValueError):
+            with suppress(EOFError, KeyError, TypeError, ValueError):
                 return [_scan(**stored) for stored in json.loads(self._lines.pop(self._key(identity)))]
         return None
 
@@ -64,7 +65,7 @@ class Journal:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("ab") as file:
-                file.write(content)
+                file.write(HEADER[file.tell() :] + content)
         except OSError as error:
             raise RungwatchError(
                 f"{self._path}: cannot be written ({error.strerror}). Choose another place for the output, "
@@ -77,19 +78,28 @@ def _stored(scan: Scan) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    return value.isoformat() if isinstance(value, datetime) else asdict(value)
+    if isinstance(value, np.ndarray):
+        np.save(stored := io.BytesIO(), value)
+        return base64.b64encode(stored.getvalue()).decode()
+    if isinstance(value, np.generic):
+        return value.item()
+    return value.isoformat() if isinstance(value, datetime) else vars(value)
+
+
+def _array(text: str) -> np.ndarray:
+    return np.load(io.BytesIO(base64.b64decode(text)))
 
 
 def _scan(source: dict, events: list[dict], sightings: list[dict], traces: list[dict], **plain: Any) -> Scan:
     size = source["frame_size"]
-    source |= {"started": _date(source["started"]), "frame_size": size and tuple(size)}
+    source.update(
+        started=_date(source["started"]), frame_size=size and tuple(size), notes=tuple(source["notes"])
+    )
     return Scan(
-        source=Source(**source | {"notes": tuple(source["notes"])}),
-        events=tuple(Event(**event | {"when": _date(event["when"])}) for event in events),
+        source=Source(**source),
+        events=tuple(replace(Event(**event), when=_date(event["when"])) for event in events),
         sightings=tuple(Sighting(**sighting) for sighting in sightings),
-        traces=tuple(Trace(t["person"], np.array(t["time"]), np.array(t["distance"], "f4")) for t in traces),
+        traces=tuple(Trace(t["person"], _array(t["time"]), _array(t["distance"])) for t in traces),
         recalled=True,
         **plain,
     )

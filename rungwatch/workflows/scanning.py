@@ -69,7 +69,7 @@ class Scan:
     @property
     def problems(self) -> list[str]:
         """What the user must be told before taking few events for a safe shift. Each names the file."""
-        said = [note if note.startswith(self.name) else f"{self.name}: {note}" for note in self.source.notes]
+        said = [f"{self.name}: {note.removeprefix(f'{self.name}: ')}" for note in self.source.notes]
         if self.error:
             return [self.error, *said]
         if not self.in_view:

@@ -16,7 +16,7 @@ class Count:
     per_hour: float | None
     """Events for each hour with somebody in view. None if there was none."""
     share: float | None
-    """Of all the actions that were found. None if there was none."""
+    """Of all the actions that were found. None if there was none, or if the model knows no safe class."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,11 @@ class Summary:
 def summarise(model: Model, scans: Sequence[Scan]) -> Summary:
     found = Counter(event.label for scan in scans for event in scan.events)
     in_view = sum(scan.in_view for scan in scans)
+    actions = 0 if all(template.unsafe for template in model.templates) else found.total()
 
     def count(label: str, unsafe: bool, events: int) -> Count:
         per_hour = events * 3600 / in_view if in_view else None
-        return Count(label, unsafe, events, per_hour, events / found.total() if found else None)
+        return Count(label, unsafe, events, per_hour, events / actions if actions else None)
 
     templates = sorted(model.templates, key=lambda template: not template.unsafe)
     classes = tuple(count(template.label, template.unsafe, found[template.label]) for template in templates)

@@ -120,7 +120,8 @@ def _about_subjects(
 ) -> list[str]:
     named = {subject for item in data for subject in item.subjects}
     if model is not None:
-        if seen := sorted(named.intersection(model.provenance.subjects)):
+        known = {subject.casefold() for subject in model.provenance.subjects}
+        if seen := sorted(subject for subject in named if subject.casefold() in known):
             return [f"The model was trained on these subjects: {some_of(seen)}. New people may score lower."]
         if not (model.provenance.subjects and all(item.subjects for item in data if item.actions)):
             return ["Subjects are not all named, so the people tested may be those the model was trained on."]

@@ -20,7 +20,6 @@ def demo(
     """Simulate a ladder study, train by both methods, and scan new workers."""
     note("Simulating a ladder study and training on it. The first run also compiles the kernels.")
 
-    from rungwatch.capture.simulator import UNSAFE
     from rungwatch.cli.printing.evaluations import say_detection_table
     from rungwatch.review.report import write_evaluation_report
     from rungwatch.workflows.demo import run_demo
@@ -41,7 +40,7 @@ def demo(
     )
     for method, title in (("classic", "Classic method"), ("learned", "Default (learned) method")):
         say(f"\n{title}, unsafe actions (simulated):")
-        say_detection_table(evaluations[method], UNSAFE)
+        say_detection_table(evaluations[method])
     say("\nThese figures are from simulated workers and do not predict those of a real site.")
     say(f"Open {folder / 'report.html'} to watch the events. Then try:")
     say(f"  rungwatch scan {_quoted(folder / 'model.rwm')} {_quoted(folder / 'new')}")

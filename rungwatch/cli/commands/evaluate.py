@@ -30,10 +30,12 @@ def evaluate(
     ] = "0.3",
     sensitivity: choices.Sensitivity = DEFAULT_SENSITIVITY,
     recall: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Pick the sensitivity that reaches this recall.")
+        float | None,
+        typer.Option(min=0, max=1, help="Pick the sensitivity that finds this share of unsafe actions."),
     ] = None,
     false_alarms: Annotated[
-        float | None, typer.Option(min=0, help="Pick the sensitivity for at most this many an hour.")
+        float | None,
+        typer.Option(min=0, help="Pick the sensitivity for at most this many false alerts an hour."),
     ] = None,
     folds: Annotated[int, typer.Option(min=2, help="Cross-validation folds; at most one a subject.")] = 5,
     safe: choices.Safe = None,
@@ -44,13 +46,14 @@ def evaluate(
     report: choices.Report = None,
     no_names: choices.NoNames = False,
     report_video: choices.ReportVideo = False,
+    no_blur: choices.NoBlur = False,
     zones: choices.Zones = None,
     jobs: choices.Jobs = None,
     *,
     options: ReadOptions,
 ) -> None:
     """Measure precision and recall: of a model, or cross-validated by subject."""
-    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.outputs import check_outputs, spare_recordings_and_labels
     from rungwatch.cli.printing.evaluations import say_evaluation
     from rungwatch.errors import RungwatchError
     from rungwatch.workflows import validation
@@ -63,7 +66,9 @@ def evaluate(
         raise typer.BadParameter("--model is tested as it was trained. Leave out the options of training.")
     if output and output.suffix.lower() != ".json":
         raise typer.BadParameter(f"The name of the output must end in .json, unlike {output}.")
+    min_overlap = _min_overlap(overlap)
     check_outputs([output, report], [*labels, model, zones])
+    spare_recordings_and_labels(output, report)
     with progress_bar() as progress:
         evaluation = validation.evaluate(
             labels,
@@ -73,7 +78,7 @@ def evaluate(
             classic=classic,
             folds=folds,
             sensitivity=sensitivity,
-            min_overlap=_min_overlap(overlap),
+            min_overlap=min_overlap,
             traces=report is not None,
             zones=zones,
             options=options,
@@ -96,7 +101,12 @@ def evaluate(
 
         with progress_bar() as progress:
             write_evaluation_report(
-                report, evaluation, names=not no_names, pixels=report_video, progress=progress
+                report,
+                evaluation,
+                names=not no_names,
+                pixels=report_video,
+                blur=not no_blur,
+                progress=progress,
             )
         note(f"Report: {report}")
 

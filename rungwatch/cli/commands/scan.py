@@ -1,7 +1,8 @@
 """`rungwatch scan`"""
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +38,7 @@ def scan(
     clips: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a clip of each event that is in a video.")
     ] = None,
-    no_blur: Annotated[bool, typer.Option("--no-blur", help="Leave heads unblurred in the clips.")] = False,
+    no_blur: choices.NoBlur = False,
     zones: choices.Zones = None,
     jobs: choices.Jobs = None,
     scheduler: Annotated[
@@ -58,20 +59,25 @@ def scan(
     With --output, running an interrupted command again resumes it.
     """
     from rungwatch.capture.files import find_recordings
-    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.outputs import check_clips_folder, check_outputs, spare_recordings_and_labels
     from rungwatch.cli.printing.scans import say_scans
     from rungwatch.detection.model_file import load_model
-    from rungwatch.tables import write_table
+    from rungwatch.tables import check_table_path, write_table
     from rungwatch.workflows import archive
     from rungwatch.workflows.coverage import coverage_frame
     from rungwatch.workflows.event_files import check_events_path, write_events
 
     model, files = load_model(model_file), find_recordings(inputs)
     check_outputs([output, coverage, report, journal], [model_file, zones, *files])
+    spare_recordings_and_labels(output, coverage, report)
     if output:
         check_events_path(output)
+    if coverage:
+        check_table_path(coverage)
+    if clips:
+        check_clips_folder(clips, inputs)
     until_done = output.with_name(f".{output.name}.journal") if output and not journal else None
-    with progress_bar() as progress:
+    with _resumable(bool(output or journal)), progress_bar() as progress:
         scans = archive.scan(
             model,
             files,
@@ -100,16 +106,32 @@ def scan(
 
         with progress_bar() as progress:
             write_scan_report(
-                report, model, scans, names=not no_names, pixels=report_video, progress=progress
+                report,
+                model,
+                scans,
+                names=not no_names,
+                pixels=report_video,
+                blur=not no_blur,
+                progress=progress,
             )
         note(f"Report: {report}")
     if read_some and clips:
         from rungwatch.workflows.clips import write_clips
 
         with progress_bar() as progress:
-            written = write_clips(clips, scans, blur=not no_blur, progress=progress)
+            written = write_clips(clips, scans, options=options, blur=not no_blur, progress=progress)
         note(f"Clips: {len(written)} in {clips}")
-    if until_done and not (scans.failed and read_some):
+    if until_done and not scans.failed:
         until_done.unlink(missing_ok=True)
     if scans.failed:
         raise typer.Exit(1)
+
+
+@contextmanager
+def _resumable(has_journal: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        how = "Run the same command to resume." if has_journal else "A scan with --output can be resumed."
+        note(f"Interrupted before any events were written. {how}")
+        raise

@@ -28,15 +28,14 @@ def train(
     options: ReadOptions,
 ) -> None:
     """Learn templates and thresholds from labelled examples."""
-    from rungwatch.capture.labels import read_labels
-    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.outputs import check_outputs, spare_recordings_and_labels
     from rungwatch.cli.printing.training import say_training
     from rungwatch.detection.model_file import save_model
     from rungwatch.workflows import training
 
     classic = choices.classic_switches(joints, components, direction)
-    recordings = [row.recording for path in labels for row in read_labels(path, options)]
-    check_outputs([output, report], [*labels, *set(recordings)])
+    check_outputs([output, report], labels)
+    spare_recordings_and_labels(output, report)
     with progress_bar() as progress:
         trained = training.train(
             labels, method, safe=safe or (), classic=classic, options=options, progress=progress

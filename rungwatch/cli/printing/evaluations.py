@@ -1,7 +1,5 @@
 """What `evaluate` and `demo` tell their user."""
 
-from collections.abc import Sequence
-
 from rungwatch.cli.console import say, say_table
 from rungwatch.detection.scoring import Tally
 from rungwatch.workflows.evaluation import Evaluation
@@ -16,20 +14,26 @@ def say_evaluation(evaluation: Evaluation) -> None:
     how = f"Cross-validated in {evaluation.folds} folds" if evaluation.folds else "Tested"
     say(f"{how} on {counted(len(evaluation.cases), 'recording')}, at sensitivity {evaluation.sensitivity:g}.")
     say(evaluation.rule + "\n")
-    tallies = [*evaluation.tallies.items(), (None, evaluation.total)]
+    groups: list[tuple[str, tuple[str, ...], Tally]] = [
+        (label, (label,), tally) for label, tally in evaluation.tallies.items()
+    ]
+    if _has_safe_classes(evaluation):
+        groups.append(("all unsafe", evaluation.unsafe_labels, evaluation.unsafe))
     rows = [
         (
-            label or "all",
+            name,
             *_counts(tally),
-            _range(evaluation.interval("precision", label)),
-            _range(evaluation.interval("recall", label)),
+            _range(evaluation.interval("precision", labels)),
+            _range(evaluation.interval("recall", labels)),
         )
-        for label, tally in tallies
+        for name, labels, tally in [*groups, ("all", evaluation.labels, evaluation.total)]
     ]
     say_table(("class", *_COUNTS, "precision 95% CI", "recall 95% CI"), rows)
     if evaluation.observed_hours:
+        alerts = f" ({rate(evaluation.per_hour(evaluation.unsafe.fp))} of unsafe classes)"
         say(
-            f"\n{rate(evaluation.false_alarms_per_hour)} false alarms per observed hour, in "
+            f"\n{rate(evaluation.false_alarms_per_hour)} false alarms per observed hour"
+            f"{alerts if _has_safe_classes(evaluation) else ''}, in "
             f"{duration(evaluation.observed_hours * 3600)} of reviewed time with somebody in view."
         )
     _say_confusions(evaluation)
@@ -38,11 +42,14 @@ def say_evaluation(evaluation: Evaluation) -> None:
         say("\n" + "\n".join(f"Note: {caveat}" for caveat in evaluation.caveats))
 
 
-def say_detection_table(evaluation: Evaluation, labels: Sequence[str]) -> None:
-    """The ladder study's table, for some of the classes."""
-    rows = [(label, *_counts(evaluation.tallies[label])) for label in labels]
-    total = Tally.of(outcome for outcome in evaluation.outcomes if outcome.label in labels)
-    say_table(("class", *_COUNTS), [*rows, ("total", *_counts(total))])
+def say_detection_table(evaluation: Evaluation) -> None:
+    """The ladder study's table, of the unsafe classes."""
+    rows = [(label, *_counts(evaluation.tallies[label])) for label in evaluation.unsafe_labels]
+    say_table(("class", *_COUNTS), [*rows, ("total", *_counts(evaluation.unsafe))])
+
+
+def _has_safe_classes(evaluation: Evaluation) -> bool:
+    return evaluation.unsafe_labels != evaluation.labels
 
 
 def _counts(tally: Tally) -> tuple[object, ...]:
@@ -68,12 +75,13 @@ def _say_confusions(evaluation: Evaluation) -> None:
 
 
 def _say_curve(evaluation: Evaluation) -> None:
-    say("\nAt other sensitivities, with no retraining:")
+    which = "The unsafe classes" if _has_safe_classes(evaluation) else "All classes"
+    say(f"\n{which} at other sensitivities, with no retraining:")
     rows = [
         (
             f"{point.sensitivity:.2f}",
-            *_counts(point.tally)[-3:],
-            rate(point.false_alarms_per_hour),
+            *_counts(point.unsafe)[-3:],
+            rate(evaluation.per_hour(point.unsafe.fp)),
             "<" if point.sensitivity == evaluation.sensitivity else "",
         )
         for point in evaluation.curve
