@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from rungwatch.errors import RungwatchError
-from rungwatch.tables.text import open_text
+from rungwatch.tables.text import check_unpacking, open_text
 
 MAX_CHARACTERS = 2**30
 
@@ -18,6 +18,7 @@ def read_json(path: str | Path, shape: Any, kind: str, limit: int = MAX_CHARACTE
         is_too_large = Path(path).stat().st_size > limit
         while not is_too_large and (block := file.read(2**20)):
             content += block.encode()
+            check_unpacking(path, len(content))
             is_too_large = len(content) > limit
     if is_too_large:
         raise RungwatchError(f"{path}: is over {limit // 2**20} MiB, the limit for {kind}. Split it.")

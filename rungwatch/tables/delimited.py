@@ -12,7 +12,7 @@ import polars as pl
 
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import cells
-from rungwatch.tables.table import SAMPLE_ROWS, HeaderTest, Table, first_full_row, header_row
+from rungwatch.tables.table import BATCH_CELLS, SAMPLE_ROWS, HeaderTest, Table, first_full_row, header_row
 from rungwatch.tables.text import line_blocks
 
 SPACES = " "
@@ -53,7 +53,7 @@ class DelimitedTable(Table):
                 block = self._without_cut_row(block)
             lines = block.count("\n")
             batch = self._parse_regular(block, lines, numbers, text) if numbers else None
-            yield self._parse_any(block, line, numbers, text) if batch is None else batch
+            yield from self._parse_any(block, line, numbers, text) if batch is None else [batch]
             line += lines
 
     def _without_cut_row(self, block: str) -> str:
@@ -91,24 +91,29 @@ class DelimitedTable(Table):
                 )
         return None
 
-    def _parse_any(self, block: str, first_line: int, numbers: list[str], text: list[str]) -> pl.DataFrame:
-        rows, lines, width = [], [], len(self.names)
+    def _parse_any(
+        self, block: str, first_line: int, numbers: list[str], text: list[str]
+    ) -> Iterator[pl.DataFrame]:
+        places = {name: self.names.index(name) for name in numbers + text}
+        filled = self._filled_rows(block, first_line, bool(numbers))
+        while numbered := list(islice(filled, BATCH_CELLS // len(self.names))):
+            lines, rows = zip(*numbered, strict=True)
+            by_column = list(zip(*rows, strict=False))
+            frame = pl.DataFrame([pl.Series(name, by_column[at], pl.String) for name, at in places.items()])
+            yield cells.typed(frame, numbers, text, self.path, lines, self._mark)
+
+    def _filled_rows(self, block: str, first_line: int, has_numbers: bool) -> Iterator[tuple[int, list[str]]]:
+        width = len(self.names)
         for line, row in _rows(block, self._separator, self.path):
             if not "".join(row).strip() or row == self._header or _is_comment(row):
                 continue
             # Typed text may stop early, but a number that is missing shifts all those after it.
-            if "".join(row[width:]).strip() or (numbers and 1 < len(row) < width):
+            if "".join(row[width:]).strip() or (has_numbers and 1 < len(row) < width):
                 raise RungwatchError(
                     f"{self.path}: row {first_line + line - 1} has {len(row)} cells where the table has "
                     f"{width} columns. Mend that row; a cell that holds the separator needs quotes."
                 )
-            rows.append(row + [""] * (width - len(row)))
-            lines.append(first_line + line - 1)
-        places = {name: self.names.index(name) for name in numbers + text}
-        columns = [
-            pl.Series(name, [row[at] or None for row in rows], pl.String) for name, at in places.items()
-        ]
-        return cells.typed(pl.DataFrame(columns), numbers, text, self.path, lines, self._mark)
+            yield first_line + line - 1, row + [""] * (width - len(row))
 
 
 def open_delimited(path: str | Path, is_header: HeaderTest | None) -> Table:
@@ -167,13 +172,11 @@ def _rows(block: str, separator: str, path: str | Path) -> Iterator[tuple[int, l
 
 def _filled_width(row: Sequence[str], data: Sequence[Sequence[str]] = ()) -> int:
     """Columns up to the last that holds anything: some programs end each row with a separator."""
-    filled = (
-        at
-        for at in reversed(range(len(row)))
-        for cells in (row, *data)
-        if "".join(cells[at : at + 1]).strip()
-    )
-    return next(filled, 0) + 1
+    return max((_last_filled(cells[: len(row)]) for cells in (row, *data)), default=0) + 1
+
+
+def _last_filled(row: Sequence[str]) -> int:
+    return next((at for at in reversed(range(len(row))) if row[at].strip()), 0)
 
 
 def _is_comment(row: list[str]) -> bool:

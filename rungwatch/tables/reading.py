@@ -8,7 +8,7 @@ from rungwatch.tables.delimited import open_delimited
 from rungwatch.tables.table import HeaderTest, Table
 from rungwatch.tables.text import first_bytes
 
-PARQUET, ZIP, OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+PARQUET, ZIP, OLD_EXCEL = BINARY_TABLES = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read_table(path: str | Path, is_header: HeaderTest | None = None) -> Table:

@@ -59,19 +59,22 @@ def line_blocks(
     with open_text(path) as file:
         for _ in range(skip_lines):
             file.readline(MAX_LINE)
-        stored = Path(path).stat().st_size
-        allowance = max(_FREELY_UNPACKED, _MAX_UNPACKING_RATIO * stored)
+        stored, unpacked = Path(path).stat().st_size, 0
         while block := file.read(size):
             block += _rest_of_line(file, path)
             if '"' in block and block.count('"') % 2:
                 block += _rest_of_quote(file, path)
-            allowance -= len(block)
-            if allowance < 0:
-                raise RungwatchError(
-                    f"{path}: unpacks to over {_MAX_UNPACKING_RATIO} times its size, which measurements "
-                    "do not. If it is sound, unpack it first."
-                )
+            check_unpacking(path, unpacked := unpacked + len(block))
             yield block, os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(stored, 1)
+
+
+def check_unpacking(path: str | Path, characters: int) -> None:
+    """Refuse a small gzip file that has already given this many characters."""
+    if characters > _FREELY_UNPACKED and characters > _MAX_UNPACKING_RATIO * Path(path).stat().st_size:
+        raise RungwatchError(
+            f"{path}: unpacks to over {_MAX_UNPACKING_RATIO} times its size, which measurements do not. "
+            "If it is sound, unpack it first."
+        )
 
 
 def _rest_of_line(file: TextIO, path: str | Path) -> str:

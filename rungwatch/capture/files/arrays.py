@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rungwatch.capture.files.confidence import from_scores
+from rungwatch.capture.files.confidence import AnyScale
 from rungwatch.capture.files.joint_names import standard_names
 from rungwatch.capture.files.rows import Rows
 from rungwatch.capture.files.settling import settle
@@ -51,7 +51,7 @@ def from_array(
         array, scores = array[..., :2], array[..., 2]
     people = array.shape[1] if array.ndim == 4 else 1
     positions = array.reshape(-1, *array.shape[-2:])
-    scores = None if scores is None else from_scores(scores.reshape(positions.shape[:2]))
+    scores = None if scores is None else AnyScale()(scores.reshape(positions.shape[:2]))
     rows = Rows(stamps.repeat(people), positions, names, scores, is_detections=people > 1, layout=layout)
     return concatenate(list(settle([rows], Source(name, "array"), options)))
 

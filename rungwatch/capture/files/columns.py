@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from rungwatch.capture.options import METRES
 
-CONFIDENCE, VISIBILITY, STATE = "conf", "visibility", "state"
+CONFIDENCE, SCORE, VISIBILITY, STATE = "conf", "score", "visibility", "state"
+CONFIDENCE_KINDS = (CONFIDENCE, SCORE, VISIBILITY, STATE)
 PERSON_KEYS = (
     *("person", "person_id", "personid", "track", "track_id", "trackid", "tracking_id", "trackingid"),
     *("body", "body_id", "bodyid", "skeleton_id", "skeletonid"),
@@ -18,11 +19,12 @@ JOINT_KEYS = (
 
 _KINDS = {
     **dict.fromkeys(("confidencelevel", "trackingstate", "state", "tracked"), STATE),
-    **dict.fromkeys(("confidence", "conf", "score", "probability", "prob", "likelihood"), CONFIDENCE),
+    **dict.fromkeys(("confidence", "conf", "likelihood"), CONFIDENCE),
+    **dict.fromkeys(("score", "probability", "prob"), SCORE),
     **dict.fromkeys(("visibility", "vis"), VISIBILITY),
     **{axis: axis for axis in "xyz"},
 }
-_KIND_WORDS = _KINDS | {"c": CONFIDENCE, "p": CONFIDENCE, "s": CONFIDENCE, "v": VISIBILITY}
+_KIND_WORDS = _KINDS | {"c": CONFIDENCE, "p": SCORE, "s": SCORE, "v": VISIBILITY}
 _FILLER = {"position", "positions", "pos", "joint", "joints", "landmark", "lm", "keypoint", "kp", "kpt", "px"}
 _NOT_A_POSITION = re.compile("orient|rot(ation|_|$)|quat|angle|velocity|colou?r|depth|box")
 
@@ -32,7 +34,7 @@ class Column:
     joint: str
     """As the table names or numbers it. Empty in long form, where a row names its joint."""
     kind: str
-    """x, y, z, `CONFIDENCE`, `VISIBILITY` or `STATE`."""
+    """x, y, z, or one of `CONFIDENCE_KINDS`."""
     unit: str | None
 
 

@@ -1,10 +1,15 @@
 """Each tool's scale of confidence, brought to one on which good joints clear `MIN_CONFIDENCE`."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
+from rungwatch.capture.files.columns import SCORE, STATE
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.recording import MIN_CONFIDENCE
+
+Scale = Callable[[np.ndarray], np.ndarray]
 
 _STATES = {
     "nottracked": 0,
@@ -19,6 +24,8 @@ _STATES = {
 }
 _LEAST_HEAT = 0.02
 """Heat-map scores have no upper bound, and a well-seen leg scores only 0.1 to 0.2."""
+_FAINT_MEDIAN = 0.3
+_ABOVE_LOGITS = 30
 
 
 def from_states(states: np.ndarray) -> np.ndarray:
@@ -44,7 +51,36 @@ def from_heat(scores: np.ndarray) -> np.ndarray:
     return scores / (scores + _LEAST_HEAT * (1 / MIN_CONFIDENCE - 1))
 
 
-def from_scores(scores: np.ndarray) -> np.ndarray:
-    """Scores from 0 to about 1, or percentages."""
-    is_percent = 2 * np.count_nonzero(scores > 5) > np.count_nonzero(scores > 0)
-    return np.clip(scores / 100 if is_percent else scores, 0, 1)
+def from_shares(scores: np.ndarray) -> np.ndarray:
+    return np.clip(scores, 0, 1)
+
+
+def from_percentages(scores: np.ndarray) -> np.ndarray:
+    return from_shares(scores / 100)
+
+
+class AnyScale:
+    """For scores whose tool is unknown. The first that are above zero settle the scale for good."""
+
+    def __init__(self, may_be_faint: bool = True) -> None:
+        """Unless `may_be_faint`, scores that all lie between 0 and 1 mean what they say, however low."""
+        self._may_be_faint = may_be_faint
+        self._scale: Scale | None = None
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        if self._scale is None and len(sample := scores[(scores > 0) & np.isfinite(scores)]):
+            self._scale = self._choose(sample)
+        return (self._scale or from_shares)(scores)
+
+    def _choose(self, sample: np.ndarray) -> Scale:
+        if np.quantile(sample, 0.9) > _ABOVE_LOGITS:
+            return from_percentages
+        # AlphaPose's scores barely pass 1, and COCO's own flags are 0, 1 and 2.
+        is_unbounded = np.mean((sample > 1.2) & (sample != 2)) > 0.01
+        is_faint = self._may_be_faint and np.median(sample) < _FAINT_MEDIAN
+        return from_heat if is_unbounded or is_faint else from_shares
+
+
+def scale_for(kind: str | None) -> Scale:
+    """The scale of a table's columns of this kind."""
+    return from_states if kind == STATE else AnyScale(may_be_faint=kind == SCORE)

@@ -19,6 +19,7 @@ class Identities:
 
     def __init__(self) -> None:
         self._tracker: Tracker | None = None
+        self._latest: Recording | None = None
 
     def assign(self, chunk: Recording, is_detections: bool) -> Recording:
         is_body = ~np.isnan(chunk.positions[:, :, 0]).all(axis=1)
@@ -28,7 +29,10 @@ class Identities:
             from rungwatch.capture.tracking import Tracker
 
             self._tracker = Tracker()
+            if self._latest:
+                self._tracker.link(self._latest.time, self._latest.seen())
         if self._tracker is None:
+            self._latest = chunk[np.flatnonzero(is_body)[-1:]] or self._latest
             return _with_people(chunk, np.where(is_body, ONLY_PERSON, NOBODY))
         chunk = chunk[np.delete(np.arange(len(chunk)), repeats)]
         return _with_people(chunk, self._tracker.link(chunk.time, chunk.seen()))

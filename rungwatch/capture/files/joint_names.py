@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from rungwatch.tables import column_key
 
@@ -62,7 +62,10 @@ def _known_joints(keys: tuple[str, ...]) -> dict[int, str]:
 def known_joints(names: Sequence[str]) -> dict[int, str]:
     """Rungwatch's name for each of one skeleton's joints that it knows, by position in `names`."""
     words = [column_key(name.rpartition(":")[2]).split("_") for name in names]
-    shared = len(commonprefix(words)) if len(words) > 6 else 0  # Such as Bip01 or Character1.
+    named = [name for name in words if name != [""]]
+    # Such as Bip01 or Character1.
+    prefix = takewhile(lambda column: len(set(column)) == 1, zip(*named, strict=False))
+    shared = len(list(prefix)) if len(named) > 6 else 0
     return dict(sorted(_known_joints(tuple("_".join(name[shared:]) for name in words)).items()))
 
 

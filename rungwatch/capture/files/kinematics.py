@@ -25,7 +25,7 @@ def joint_positions(links: Sequence[Link], wanted: Sequence[int], frames: int) -
         if at in needed:
             needed.add(links[at].parent)
             parents.add(links[at].parent)
-    # A link's frame is its origin and its three axes, each (3, frames), so that a turn mixes just two of them.
+    # A link's frame is its origin and its three axes, each (3, frames), so a turn mixes just two of them.
     origins, axes = {-1: np.zeros((3, frames), np.float32)}, {-1: _AT_REST}
     with np.errstate(invalid="ignore", over="ignore"):
         for at in sorted(needed - {-1}):

@@ -1,14 +1,18 @@
 """A first look at a file, shared by all the formats that might claim it."""
 
 import json
+import re
 from functools import cached_property
 from pathlib import Path
 
 from rungwatch.capture.files.columns import is_long_header, is_wide_header
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import Table, read_table
+from rungwatch.tables.reading import BINARY_TABLES
 from rungwatch.tables.text import first_bytes
 
+OPENPOSE_FILES = "[!.]*_keypoints.json"
+OPENPOSE_FRAME = re.compile(r"(.*?)([0-9]{1,12})_keypoints\.json")
 _HEAD_BYTES = 2**16
 
 
@@ -34,7 +38,12 @@ class Probe:
 
     @property
     def may_be_table(self) -> bool:
-        return not (self.is_folder or self.is_json)
+        return not (self.is_folder or self.is_json or self.is_foreign)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Binary, and neither Parquet nor a workbook."""
+        return "\0" in self.head[:1000] and not first_bytes(self.name, 4).startswith(BINARY_TABLES)
 
     @cached_property
     def table(self) -> Table:

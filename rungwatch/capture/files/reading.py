@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from rungwatch.capture.files.probe import Probe
-from rungwatch.capture.files.rows import Rows
+from rungwatch.capture.files.rows import MAX_NUMBERS_AT_ONCE, Rows
 from rungwatch.capture.files.settling import settle
 from rungwatch.capture.naming import identify
 from rungwatch.capture.options import DEFAULT_OPTIONS, FORMATS, ReadOptions
@@ -14,9 +14,6 @@ from rungwatch.capture.video import is_video, read_video
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.recording import Recording, Source, concatenate
-
-MAX_NUMBERS_AT_ONCE = 400_000_000
-"""About 45 hours of one Kinect skeleton."""
 
 
 def read_chunks(
@@ -68,6 +65,11 @@ def _module(name: str) -> ModuleType:
 def _unrecognised(probe: Probe) -> RungwatchError:
     if probe.is_folder:
         return RungwatchError(f"{probe.name}: is a folder without OpenPose files. Name a recording in it.")
+    if probe.is_foreign:
+        return RungwatchError(
+            f"{probe.name}: is a binary file in no format that Rungwatch reads. Export it as BVH or a table; "
+            "for a NumPy array, call rungwatch.from_array."
+        )
     if probe.is_json:
         return RungwatchError(
             f"{probe.name}: is JSON, but holds no keypoints from COCO, AlphaPose, MMPose, OpenPose or Azure "

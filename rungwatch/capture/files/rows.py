@@ -6,6 +6,8 @@ from datetime import datetime
 import numpy as np
 
 ANY_UNIT = "any"
+MAX_NUMBERS_AT_ONCE = 400_000_000
+"""About 45 hours of one Kinect skeleton."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ _BONES = {
     ((9, 11), (10, 12)): 0.235,
     ((1, 7), (2, 8)): 0.275,
 }
-"""The left and right upper arm, forearm, thigh, shin and side of the trunk, as shares of a person's height."""
+"""The left and right upper arm, forearm, thigh, shin and side of the trunk, as shares of the height."""
 _TO_Y_UP = {"-y": "-x -y z", "z": "x z -y", "-z": "x -z y", "x": "-y x z", "-x": "y -x z"}
 """Rotations: negating or swapping axes alone would mirror the body."""
 _ROWS_MEASURED = 1000
@@ -57,20 +57,15 @@ class Space:
         self.notes: list[str] = []
 
     def settle(self, rows: Rows, body: np.ndarray, pelvis: np.ndarray | None) -> None:
-        """`body` is the 13 joints of some of `rows`; `pelvis` is theirs as the file had it, zeros included."""
+        """`body` is the 13 joints of `rows`; `pelvis` is theirs as the file had it, zeros included."""
         size = height(body)
         if np.isnan(size):
             return
         self.is_settled = True
         hips = _middle(body, HIPS)
         shown = np.isfinite(hips[:, 0])
-        for centre in (hips, hips if pelvis is None else pelvis):
-            if shown.sum() > 2 and np.abs(centre[shown]).max() < 0.025 * size:
-                raise RungwatchError(
-                    f"{self._where}: the positions are centred on the hips, so they cannot show a climb. "
-                    "Export positions in the room or the image (from MediaPipe, the landmarks and not the "
-                    "world landmarks)."
-                )
+        if shown.sum() > 2:
+            self._check_travels(rows.positions, hips[shown], None if pelvis is None else pelvis[shown], size)
         if body.shape[2] == 3:
             up = uprightness(body)
             # MediaPipe's z is a guess at depth from the hips, and shares no scale with the room.
@@ -84,8 +79,8 @@ class Space:
             self.frame_size = rows.frame_size or self.frame_size
             if self.frame_size is None:
                 raise FrameSizeUnknown(
-                    f"{self._where}: x and y are shares of the image's width and height, which it does not give. "
-                    "Pass them, as in --frame-size 1920x1080."
+                    f"{self._where}: x and y are shares of the image's width and height, which it does not "
+                    "give. Pass them, as in --frame-size 1920x1080."
                 )
             self._scale = np.array(self.frame_size, np.float32)
 
@@ -97,6 +92,21 @@ class Space:
             signs = np.array([-1 if axis[0] == "-" else 1 for axis in axes], np.float32)
             positions = positions[..., ["xyz".index(axis[-1]) for axis in axes]] * signs
         return positions if np.all(self._scale == 1) else positions * self._scale
+
+    def _check_travels(
+        self, positions: np.ndarray, hips: np.ndarray, pelvis: np.ndarray | None, size: float
+    ) -> None:
+        """Refuse positions from which the body's own movement has been taken out."""
+        if any(centre is not None and np.abs(centre).max() < 0.025 * size for centre in (hips, pelvis)):
+            cause = "are centred on the hips"
+        elif pelvis is not None and _is_set_on_floor(positions, pelvis):
+            cause = "are centred on the hips and set on the floor in every frame"
+        else:
+            return
+        raise RungwatchError(
+            f"{self._where}: the positions {cause}, so they cannot show a climb. Export positions in the "
+            "room or the image (from MediaPipe, the landmarks and not the world landmarks)."
+        )
 
     def _metres(self, size: float, stated: str | None) -> float:
         if unit := (stated if stated in METRES else self._options.unit):
@@ -121,13 +131,16 @@ class Space:
         )
 
     def _up_axis(self, up: np.ndarray) -> str:
-        """Another axis is chosen only if the person is never near upright along y: a camera may be tilted."""
+        """Another axis is chosen only if the person is never near upright along y: a camera may be tilted.
+
+        Only z and -y are in common use. Someone along any other axis is more likely lying down.
+        """
         if not len(up) or np.mean(up[:, 1] > 0.35) > 0.05:
             return "y"
         mean = up.mean(axis=0)
         at = int(np.abs(mean).argmax())
         axis = "-" * bool(mean[at] < 0) + "xyz"[at]
-        if abs(mean[at]) < 0.6 or axis == "y":
+        if abs(mean[at]) < 0.6 or axis not in ("z", "-y"):
             return "y"
         self.notes.append(f"The person stands along {axis}, which was turned to be y. --up overrides this.")
         return axis
@@ -135,6 +148,14 @@ class Space:
 
 class FrameSizeUnknown(RungwatchError):
     """The keypoints are shares of an image whose shape nobody has given."""
+
+
+def _is_set_on_floor(positions: np.ndarray, pelvis: np.ndarray) -> bool:
+    """As MMPose's 3D lifting leaves it: the pelvis on one axis, along which the lowest joint is at zero."""
+    axes = np.flatnonzero(np.nan_to_num(pelvis).any(axis=0))
+    if len(axes) != 1 or positions.shape[2] != 3:
+        return False
+    return not np.nan_to_num(np.fmin.reduce(positions[:, :, axes[0]], axis=1)).any()
 
 
 def _middle(body: np.ndarray, pair: tuple[int, int]) -> np.ndarray:

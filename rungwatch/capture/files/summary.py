@@ -42,7 +42,8 @@ class Summary:
         found = []
         if not self.people:
             found.append(
-                f"Nobody can be used: that takes {MIN_SEEN_JOINTS} of the 13 joints, with a hip and a shoulder."
+                f"Nobody can be used: that takes {MIN_SEEN_JOINTS} of the 13 joints, "
+                "with a hip and a shoulder."
             )
         if self.rate is not None and self.rate < LOWEST_RATE:
             found.append(
@@ -73,7 +74,8 @@ def summarise(chunks: Iterable[Recording]) -> Summary:
         is_usable = (
             (seen.sum(axis=1) >= MIN_SEEN_JOINTS) & seen[:, HIPS].any(axis=1) & seen[:, SHOULDERS].any(axis=1)
         )
-        people.update(chunk.person[is_usable].tolist())
+        for person, rows in chunk.rows_by_person():
+            people[person] += len(np.unique(chunk.time[rows[is_usable[rows]]]))
         moments = np.r_[last_usable, chunk.time[is_usable]]
         gaps += [
             (float(moments[at]), float(moments[at + 1])) for at in np.flatnonzero(np.diff(moments) > MAX_GAP)
@@ -97,7 +99,7 @@ def summarise(chunks: Iterable[Recording]) -> Summary:
         float(last_frame),
         frames,
         _rate(np.concatenate(steps)),
-        dict(people),
+        dict(+people),
         gaps,
         {joint: share for joint, share in shares.items() if share >= OFTEN_MISSING},
         float(np.nanmedian(heights)) if np.isfinite(heights).any() else None,

@@ -25,7 +25,9 @@ _TIME = re.compile(
 _FRAME = re.compile(r"frames?(number|num|no|nr|id|idx|index|count)?")
 _USUAL_RATES = (5, 130)
 """Frames a second. The range is narrow enough that 30 a second fits only one unit."""
+_HIGHEST_RATE = 1500
 _LARGEST_FRAME_STEP = 6
+_DAY = 86400
 
 
 class RateUnknown(RungwatchError):
@@ -38,6 +40,13 @@ def frame_rate(where: str, options: ReadOptions) -> float:
     return options.fps
 
 
+def kinect_rate(options: ReadOptions) -> tuple[float, tuple[str, ...]]:
+    """The rate of a data set that a Kinect recorded without time stamps, and the note that says so."""
+    if options.fps:
+        return options.fps, ()
+    return 30, ("The file has no times, so the Kinect's 30 frames a second were used. --fps overrides this.",)
+
+
 class Clock:
     """Gives the times of a table's consecutive batches. The unit is settled on the first."""
 
@@ -48,6 +57,7 @@ class Clock:
         self._table, self._options = table, options
         self._column, self._unit, self._counts_frames = column, unit, False
         self._rows = 0
+        self._latest: float | None = None
         self._per_second: float | None = None
         self.started: datetime | None = None
         self.notes: list[str] = []
@@ -72,7 +82,29 @@ class Clock:
             raise RungwatchError(f"{path}: data row {row} has no time. Fill it in or remove the row.")
         if self._per_second is None:
             self._per_second = 1.0 if self.text else self._stamps_per_second(stamps)
-        return stamps / self._per_second
+            self._check_rate(stamps / self._per_second)
+        return self._past_midnight(stamps) if self.text and not self.started else stamps / self._per_second
+
+    def _check_rate(self, times: np.ndarray) -> None:
+        moments, about = np.unique(times), f"{self._table.path}: the times in '{self._column}'"
+        if len(moments) > 5 and np.quantile(np.diff(moments), 0.9) < 1 / _HIGHEST_RATE:
+            raise RungwatchError(
+                f"{about} give over {_HIGHEST_RATE} frames a second. Check their unit: minutes and a "
+                "spreadsheet's days must be converted to seconds."
+            )
+        if self.text and len(times) > 4 * len(moments) and not np.ptp(moments % 1) > 1e-6:
+            raise RungwatchError(
+                f"{about} have lost their fractions of a second. Export them in full, or remove the column "
+                "and pass --fps."
+            )
+
+    def _past_midnight(self, times: np.ndarray) -> np.ndarray:
+        """A time of day without a date starts again at midnight."""
+        steps = np.diff(times, prepend=times[0] if self._latest is None else self._latest)
+        days = np.where(steps < -0.9 * _DAY, np.round(-steps / _DAY), 0)
+        times = times + _DAY * days.cumsum()
+        self._latest = times[-1]
+        return times
 
     def _find_column(self) -> None:
         table = self._table
@@ -99,8 +131,9 @@ class Clock:
         if 1 <= step <= _LARGEST_FRAME_STEP and (stamps % 1 == 0).all():
             if options.fps is None and self._table.has_header:
                 raise RateUnknown(
-                    f"{path}: '{self._column}' rises in whole steps of {step:g}, which could be frames, or times "
-                    "that lost their decimals. For frames pass the rate, as in --fps 30; else pass --time-unit."
+                    f"{path}: '{self._column}' rises in whole steps of {step:g}, which could be frames, or "
+                    "times that lost their decimals. For frames pass the rate, as in --fps 30; else pass "
+                    "--time-unit."
                 )
             return frame_rate(path, options)
         if step <= 1:

@@ -1,18 +1,23 @@
 """Tables with a row a body, once it is known which column holds what."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rungwatch.capture.files.confidence import from_scores, from_state_names
-from rungwatch.capture.files.rows import Rows
+from rungwatch.capture.files.confidence import Scale, from_state_names
+from rungwatch.capture.files.rows import MAX_NUMBERS_AT_ONCE, Rows
 from rungwatch.capture.files.timing import Clock
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.recording import NOBODY
 from rungwatch.tables import Table
 from rungwatch.tables.clock import is_plain_number
+
+_NUMBERS_AHEAD = 8_000_000
+"""How far a table of several people is read ahead to see how it is sorted: about an hour of one Kinect."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +27,38 @@ class WideColumns:
     """Each joint's x, y and perhaps z."""
     confidences: dict[int, str]
     """By joint."""
-    scale: Callable[[np.ndarray], np.ndarray] = from_scores
+    scale: Scale
     person: str | None = None
     unit: str | None = None
     layout: str | None = None
 
 
 def read_wide(table: Table, columns: WideColumns, clock: Clock) -> Iterator[Rows]:
+    pieces = _pieces(table, columns, clock)
+    return _whole_if_unsorted(pieces, table.path) if columns.person else pieces
+
+
+def _whole_if_unsorted(pieces: Iterator[Rows], where: str) -> Iterator[Rows]:
+    """A table that lists one person after another can be put in order only as a whole."""
+    held, numbers, is_sorted = deque[Rows](), 0, True
+    for rows in pieces:
+        is_sorted &= bool((np.diff(rows.time, prepend=held[-1].time[-1] if held else -np.inf) >= 0).all())
+        held.append(rows)
+        numbers += rows.positions.size
+        if is_sorted and numbers > _NUMBERS_AHEAD:
+            break
+        if numbers > MAX_NUMBERS_AT_ONCE:
+            raise RungwatchError(f"{where}: is too long to sort in memory. Sort its rows by time.")
+    if not is_sorted and all(rows.person is not None for rows in held):
+        fields = ("time", "positions", "person", *(["confidence"] if held[0].confidence is not None else []))
+        joined: dict[str, Any] = {name: np.concatenate([getattr(r, name) for r in held]) for name in fields}
+        held = deque([replace(held[-1], **joined)])
+    while held:
+        yield held.popleft()
+    yield from pieces
+
+
+def _pieces(table: Table, columns: WideColumns, clock: Clock) -> Iterator[Rows]:
     scores = list(columns.confidences.values())
     worded = [name for name in scores if is_worded(table, name)]
     numbers = columns.positions + clock.numbers + [name for name in scores if name not in worded]

@@ -9,7 +9,7 @@ import polars as pl
 
 from rungwatch.capture.files import read_recording
 from rungwatch.capture.labels.names import annotated_recording, class_name
-from rungwatch.capture.labels.table import elapsed, read_rows
+from rungwatch.capture.labels.table import elapsed, find_columns, read_rows
 from rungwatch.capture.options import ReadOptions
 from rungwatch.capture.video import describe_video, is_video
 from rungwatch.errors import RungwatchError
@@ -35,7 +35,7 @@ def is_header(keys: list[str]) -> bool:
 
 
 def read(table: Table, options: ReadOptions) -> list[Label]:
-    found = {field: name for field, keys in _COLUMNS.items() if (name := table.find(*keys))}
+    found = find_columns(table, _COLUMNS)
     frame = read_rows(table, found, _COLUMNS)
     frame = frame.with_columns(
         pl.Series(field, elapsed(frame[field].replace("NA", None), table.path))

@@ -118,7 +118,8 @@ def _performer(recording: Recording, named: str | None, start: float, end: float
                 return person
         raise RungwatchError(
             f"{about} names the person '{named}', who is not in view then. "
-            f"Name one of the tracks {', '.join(people[:10]) or '(there are none)'}; who performed goes in 'subject'."
+            f"Name one of the tracks {', '.join(people[:10]) or '(there are none)'}; "
+            "who performed goes in 'subject'."
         )
     if not seen:
         # The sensor lost them. The action still happened, and must count as missed.

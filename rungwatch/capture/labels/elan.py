@@ -27,7 +27,7 @@ _TYPE = "default-lt"
 
 
 def read(path: str | Path, options: ReadOptions) -> list[Label]:
-    """Every annotation is a label. One left empty takes its tier's name, for those who keep a tier a class."""
+    """Every annotation is a label. An empty one takes its tier's name, for those who keep a tier a class."""
     document = _parse(path)
     tiers = document.findall("TIER")
     names = [tier.get("TIER_ID", "") for tier in tiers]
@@ -57,7 +57,7 @@ def read(path: str | Path, options: ReadOptions) -> list[Label]:
                 labels.append(Label(recording, label, zero + start, zero + end, subject, person))
     except (KeyError, ValueError) as error:
         raise RungwatchError(
-            f"{path}: an annotation has no usable times ({error}). Open the file in ELAN, align it and save it."
+            f"{path}: an annotation has no usable times ({error}). Align it in ELAN and save the file."
         ) from error
     return labels or [Label(recording, None)]
 

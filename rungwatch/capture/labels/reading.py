@@ -51,6 +51,8 @@ def read_label_files(paths: LabelPaths, options: ReadOptions = DEFAULT_OPTIONS) 
 def recognise_labels(path: str | Path) -> tuple[str, _Reader] | None:
     """The name of the file's format and its reader, if it is a labels file."""
     probe = Probe(path)
+    if probe.is_foreign:
+        return None
     if probe.head.startswith("<"):
         from rungwatch.capture.labels import elan
 

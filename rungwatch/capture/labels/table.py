@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from rungwatch.capture.labels.names import annotated_recording, class_name, list
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import Label
-from rungwatch.tables import Table, write_table
+from rungwatch.tables import Table, read_table, write_table
 from rungwatch.tables.clock import seconds
 
 MAX_LABELS = 1_000_000
@@ -29,6 +29,14 @@ _START, _END = (
     )
     for words in (("start", "begin", "onset"), ("end", "stop", "offset"))
 )
+_COLUMNS = {
+    "recording": _RECORDING,
+    "start": _START,
+    "end": _END,
+    "label": _LABEL,
+    "subject": ("subject", "participant"),
+    "person": ("person", "track"),
+}
 _TIME_LIKE = re.compile(r"(start|begin|onset|end|stop|offset|from|to|duration|time)(_|$)")
 
 
@@ -37,23 +45,16 @@ def is_header(keys: list[str]) -> bool:
 
 
 def read(table: Table, options: ReadOptions) -> list[Label]:
-    wanted = {
-        "recording": _RECORDING,
-        "start": _START,
-        "end": _END,
-        "label": _LABEL,
-        "subject": ("subject", "participant"),
-        "person": ("person", "track"),
-    }
-    found = {field: name for field, keys in wanted.items() if (name := table.find(*keys))}
+    found = find_columns(table, _COLUMNS)
     # Without times every row would pass for a whole clip.
     if ("start" in found) != ("end" in found) or (
         "start" not in found and any(map(_TIME_LIKE.match, table.keys))
     ):
         raise RungwatchError(
-            f"{table.path}: needs the columns 'start' and 'end', in seconds or mm:ss.s. It has: {', '.join(table.names)}."
+            f"{table.path}: needs the columns 'start' and 'end', in seconds or mm:ss.s. "
+            f"It has: {', '.join(table.names)}."
         )
-    frame = read_rows(table, found, wanted)
+    frame = read_rows(table, found, _COLUMNS)
     start, end = (elapsed(frame[field], table.path) for field in ("start", "end"))
     path_of = cache(lambda typed: listed_path(table.path, typed))
     only = None if "recording" in found else annotated_recording(table.path, None, options)
@@ -79,6 +80,21 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
     return labels
 
 
+def other_columns(path: str | Path) -> list[dict[str, str | None]]:
+    """For each label of a labels table, its cells in the user's own columns, such as notes."""
+    table = read_table(path, is_header)
+    known = list(find_columns(table, _COLUMNS).values())
+    rows = table.read(text=table.names).filter(
+        pl.any_horizontal(pl.nth(map(table.names.index, known)).is_not_null())
+    )
+    return [{name: cell for name, cell in row.items() if name not in known} for row in rows.to_dicts()]
+
+
+def find_columns(table: Table, spellings: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The table's column for each field that it has."""
+    return {field: name for field, keys in spellings.items() if (name := table.find(*keys))}
+
+
 def read_rows(table: Table, columns: dict[str, str], fields: Iterable[str]) -> pl.DataFrame:
     """A text column for each of `fields`, from the table's column that `columns` names, or else empty."""
     batches, count = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))], 0
@@ -95,27 +111,32 @@ def elapsed(column: pl.Series, where: str) -> np.ndarray:
     times, date = seconds(column, where)
     if date is not None:
         raise RungwatchError(
-            f"{where}: '{column.name}' holds dates. Give times on the recording's own clock, as seconds or mm:ss.s."
+            f"{where}: '{column.name}' holds dates. Give times on the recording's own clock, "
+            "as seconds or mm:ss.s."
         )
     return times
 
 
-def write_labels(labels: Iterable[Label], path: str | Path) -> None:
-    """Write a labels table, with each recording's path relative to it."""
+def write_labels(
+    labels: Iterable[Label], path: str | Path, other: Sequence[Mapping[str, str | None]] | None = None
+) -> None:
+    """Write a labels table, with each recording's path relative to it. `other` adds cells to each row."""
     folder = Path(path).absolute().parent
     rows = [
-        (_relative(row.recording, folder), row.start, row.end, row.label, row.subject, row.person)
+        (relative_path(row.recording, folder), row.start, row.end, row.label, row.subject, row.person)
         for row in labels
     ]
-    schema = {
-        name: pl.Float64 if name in ("start", "end") else pl.String
-        for name in ("recording", "start", "end", "label", "subject", "person")
-    }
+    schema = {name: pl.Float64 if name in ("start", "end") else pl.String for name in _COLUMNS}
     frame = pl.DataFrame(rows, schema, orient="row").with_columns(pl.col("start", "end").round(6))
-    write_table(frame if frame["person"].is_not_null().any() else frame.drop("person"), path)
+    if frame["person"].is_null().all():
+        frame = frame.drop("person")
+    for name in dict.fromkeys(name for cells in other or () for name in cells):
+        frame = frame.with_columns(pl.Series(name, [cells.get(name) for cells in other or ()], pl.String))
+    write_table(frame, path)
 
 
-def _relative(recording: str, folder: Path) -> str:
+def relative_path(recording: str, folder: Path) -> str:
+    """The recording's path as a labels table in `folder` gives it."""
     path = Path(recording).absolute()
     path = path.parent.resolve() / path.name
     return Path(

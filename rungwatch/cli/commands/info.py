@@ -14,7 +14,9 @@ def register(app: typer.Typer) -> None:
 
 @with_read_options
 def info(
-    path: Annotated[str, typer.Argument(metavar="PATH", help="A recording, video, labels file or model.")],
+    path: Annotated[
+        str, typer.Argument(metavar="PATH", help="A recording, video, folder, labels file or model.")
+    ],
     report: Annotated[
         Path | None,
         typer.Option(metavar="HTML", help="For a model: also write a page that plays its templates."),

@@ -7,22 +7,26 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from rungwatch.capture.files import read_chunks
+from rungwatch.capture.files import find_recordings, read_chunks
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.reading import recognise
 from rungwatch.capture.files.summary import Summary, summarise
 from rungwatch.capture.files.timing import RateUnknown
+from rungwatch.capture.labels import load_labelled
 from rungwatch.capture.labels.reading import read_label_files, recognise_labels
 from rungwatch.capture.options import ReadOptions
-from rungwatch.capture.video import describe_video
+from rungwatch.capture.video import describe_video, is_video
 from rungwatch.cli.console import progress_bar, say, say_table
 from rungwatch.detection.model import Model
+from rungwatch.errors import RungwatchError
+from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.skeleton.labels import UNREVIEWED
 from rungwatch.skeleton.recording import Source
 
 _MOST_LISTED = 6
 _TRIAL_RATE = 30
+_NEEDS_RATE = "Other commands will need the rate, as in --fps 30."
 
 
 def is_model(path: str) -> bool:
@@ -41,7 +45,7 @@ def describe_model(path: str, model: Model) -> None:
         path,
         model=f"{model.method} method, made by Rungwatch {made.rungwatch_version}",
         scans=" and ".join(f"{dims}D" for dims in model.dims) + f" skeletons, by {len(model.joints)} joints",
-        trained=f"on {len(made.fingerprints)} recordings"
+        trained=f"on {_count(len(made.fingerprints), 'recording')}"
         + (f" of {_some(made.subjects)}" if made.subjects else ""),
         settings=", ".join(f"{name}={value}" for name, value in made.settings.items()),
     )
@@ -63,31 +67,76 @@ def describe_model(path: str, model: Model) -> None:
 
 
 def describe_file(path: str, options: ReadOptions) -> None:
-    kind = options.format or recognise(Probe(path))
+    probe = Probe(path)
+    kind = recognise(probe) if probe.is_folder else options.format or recognise(probe)
     if kind == "video":
         _describe_video(path, options)
-    elif kind is None and not Path(path).is_dir() and recognise_labels(path):
+    elif kind is None and probe.is_folder:
+        _describe_folder(path, options)
+    elif kind is None and recognise_labels(path):
         _describe_labels(path, options)
     else:
         with progress_bar() as progress:
-            try:
-                summary, has_rate = summarise(read_chunks(path, options, progress)), True
-            except RateUnknown:
-                # All else can still be told, so long as nothing is said in seconds.
-                summary, has_rate = (
-                    summarise(read_chunks(path, replace(options, fps=_TRIAL_RATE), progress)),
-                    False,
-                )
+            summary, has_rate = _summary(path, options, progress)
         _describe_recording(summary, has_rate)
 
 
+def _summary(path: str, options: ReadOptions, progress: Progress = silent) -> tuple[Summary, bool]:
+    """And whether the rate is known. Without it all can still be told that is not in seconds."""
+    try:
+        return summarise(read_chunks(path, options, progress)), True
+    except RateUnknown:
+        return summarise(read_chunks(path, replace(options, fps=_TRIAL_RATE), progress)), False
+
+
+def _describe_folder(folder: str, options: ReadOptions) -> None:
+    paths, rows, problems = find_recordings(folder), [], []
+    with progress_bar() as progress:
+        for done, path in enumerate(paths):
+            progress("Reading recordings", done / len(paths))
+            try:
+                cells, found = _in_brief(path, options)
+            except RungwatchError as error:
+                cells, found = ["unreadable"], [str(error).removeprefix(f"{path}: ")]
+            rows.append([str(Path(path).relative_to(folder)), *cells, *[""] * (5 - len(cells))])
+            problems += [f"Problem: {path}: {text}" for text in found]
+    say_table(["recording", "format", "layout", "seconds", "rate", "people"], rows, text_columns=3)
+    for text in problems:
+        say(text)
+
+
+def _in_brief(path: str, options: ReadOptions) -> tuple[list[str], list[str]]:
+    """A recording's cells in the folder's table, and its problems."""
+    if is_video(path):
+        footage = describe_video(path, options)
+        return ["video", "", f"{footage.duration:.1f}" if footage.duration else "", f"{footage.fps:.1f}"], []
+    summary, has_rate = _summary(path, options)
+    return [
+        summary.source.format or "",
+        f"{summary.source.layout or 'named'}, {summary.dims}D",
+        f"{summary.end - summary.start:.1f}" if has_rate else "",
+        f"{summary.rate:.1f}" if has_rate and summary.rate else "",
+        str(len(summary.people)),
+    ], _problems(summary, has_rate)
+
+
+def _problems(summary: Summary, has_rate: bool) -> list[str]:
+    return summary.problems if has_rate else [*replace(summary, rate=None).problems, _NEEDS_RATE]
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}" + "s" * (number != 1)
+
+
 def _describe_recording(summary: Summary, has_rate: bool) -> None:
-    source, frames = summary.source, f"{summary.frames:,} frame" + "s" * (summary.frames != 1)
+    source, frames = summary.source, _count(summary.frames, "frame")
     unit = "metres" if summary.dims == 3 else "pixels"
     timed = f"{frames}, {summary.start:.2f} s to {summary.end:.2f} s" + (
         f", {summary.rate:.1f} a second" if summary.rate else ""
     )
-    tracks = [f"'{name}' in {count:,} frames" for name, count in Counter(summary.people).most_common()]
+    tracks = [
+        f"'{name}' in {_count(count, 'frame')}" for name, count in Counter(summary.people).most_common()
+    ]
     _say_fields(
         source.name,
         format=source.format or "",
@@ -102,7 +151,7 @@ def _describe_recording(summary: Summary, has_rate: bool) -> None:
     )
     for text in source.notes:
         say(f"Note: {text}")
-    for text in summary.problems if has_rate else ["Other commands will need the rate, as in --fps 30."]:
+    for text in _problems(summary, has_rate):
         say(f"Problem: {text}")
 
 
@@ -142,6 +191,12 @@ def _describe_labels(path: str, options: ReadOptions) -> None:
     )
     if absent := [name for name in recordings if not Path(name).exists()]:
         say(f"Problem: These recordings do not exist: {_some(absent)}.")
+    elif recordings and not any(map(is_video, recordings)):
+        try:
+            with progress_bar() as progress:
+                load_labelled(path, options, progress)
+        except RungwatchError as error:
+            say(f"Problem: {error}")
     if lone := [name for name, count in classes.items() if count == 1]:
         say(f"Problem: These classes have only one example: {_some(lone)}.")
 

@@ -11,6 +11,7 @@ from rungwatch.capture.files.joint_names import known_joints
 from rungwatch.capture.files.kinematics import Link, joint_positions
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.rows import ANY_UNIT, Rows
+from rungwatch.capture.files.timing import RateUnknown
 from rungwatch.capture.files.wide import matrix
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
@@ -24,7 +25,7 @@ _MOTION = re.compile(
 )
 _CHANNEL = re.compile(r"([xyz])(position|rotation|scale)")
 _SUDDEN = 8
-"""A first frame that is this many times further from the second than the second is from the third was added."""
+"""A first step this many times longer than the second leads from a pose that was added."""
 
 
 @dataclass
@@ -50,10 +51,12 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     width = sum(len(joint.channels) for joint in joints)
     if not named or not width:
         raise _damaged(probe.name, f"it names no known moving joint; its first is '{joints[0].name[:40]}'")
-    step = _number(motion[2], probe.name)
-    if step <= 0 and options.fps is None:
-        raise RungwatchError(f"{probe.name}: its Frame Time is {step:g}. Pass the rate, as in --fps 30.")
-    step = step if step > 0 or options.fps is None else 1 / options.fps
+    if not any(kind == "position" for joint in joints for kind, _, _ in joint.channels):
+        raise RungwatchError(
+            f"{probe.name}: has no position channels, so the hips stay in one place and cannot show a climb. "
+            "Export it with the root's translation."
+        )
+    step = _frame_time(motion[2], probe.name, options)
 
     first_rows = [line.split() for line in head[motion.end() :].split("\n", 3)[:3]]
     table = DelimitedTable(probe.name, SPACES, head.count("\n", 0, motion.end()), width, None, first_rows)
@@ -107,6 +110,20 @@ def _hierarchy(text: str, where: str) -> list[_Joint]:
     if len({joint.parent == -1 and joint.name for joint in joints} - {False}) > 1:
         raise RungwatchError(f"{where}: holds several skeletons. Export one a file.")
     return joints
+
+
+def _frame_time(text: str, where: str, options: ReadOptions) -> float:
+    step = _number(text, where)
+    if not 1e-4 < step < 60:
+        if options.fps is None:
+            raise RateUnknown(f"{where}: its Frame Time is {step:g}. Pass the rate, as in --fps 30.")
+        return 1 / options.fps
+    # 0.0333 is a thirtieth cut short. As it stands, it would lose 3.6 s an hour.
+    decimals = len(text.replace(",", ".").partition(".")[2])
+    exact = 1 / max(round(1 / step), 1)
+    return (
+        exact if decimals >= 4 and abs(exact - step) < 10.0**-decimals and "e" not in text.lower() else step
+    )
 
 
 def _link(joint: _Joint, channels: np.ndarray) -> Link:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from rungwatch.capture.files import confidence
+from rungwatch.capture.files.confidence import AnyScale
 from rungwatch.capture.files.detections import decode_numbers, in_chunks, joint_count, nobody_found
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.rows import Rows
@@ -48,8 +48,9 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     frames = [_frame(body.image_id, path) for body in found]
     people = _identities(found, frames)
     sample = decode_numbers(keypoints[:: len(found) // 500 + 1], 1, path, KIND)[:, 2::3]
-    # Keypoint R-CNN's scores pass 1 freely. AlphaPose's barely do, and COCO's own flags are 0, 1 and 2.
-    is_heat = np.mean((sample > 1.2) & (sample < 5) & (sample != 2)) > 0.01
+    scale = AnyScale()
+    # COCO's scoring ignores the third number, so some tools leave it at zero.
+    has_scores = (scale(sample) > 0).any()
     for placed in in_chunks(
         frames, path, [_frame(body.image_id, path) for body in listed if len(found) < len(listed)]
     ):
@@ -58,7 +59,7 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
             placed.frame / rate,
             values[..., :2],
             LAYOUTS[layout],
-            (confidence.from_heat if is_heat else confidence.from_scores)(values[..., 2]),
+            scale(values[..., 2]) if has_scores else None,
             None if people is None else people[placed.body],
             is_detections=True,
             layout=layout,

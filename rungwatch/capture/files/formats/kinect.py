@@ -10,7 +10,7 @@ from rungwatch.capture.files.wide import WideColumns, read_wide
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.body import BODY_JOINTS
-from rungwatch.skeleton.layouts import IMAGE_LAYOUTS, LAYOUTS, choose_layout
+from rungwatch.skeleton.layouts import IMAGE_LAYOUTS, LAYOUTS
 from rungwatch.tables import Table
 
 
@@ -22,11 +22,8 @@ def recognises(probe: Probe) -> bool:
 
 def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     table = probe.table
-    count, each = _shape(table, options.layout)
-    # Kinect v2 shares its 25 with OpenPose, but only Kinect has four numbers a joint.
-    layout = choose_layout(
-        table.path, count, options.layout, ("kinect1", "kinect2") if each == 4 else ("kinect1",)
-    )
+    layout, each = _shape(table, options.layout)
+    count = len(LAYOUTS[layout])
     leading = len(table.names) - count * each
     joints = [table.names[at : at + each] for at in range(leading, len(table.names), each)]
     dims = 2 if each == 2 or (each == 3 and layout in IMAGE_LAYOUTS) else 3
@@ -34,21 +31,28 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
         LAYOUTS[layout],
         [name for joint in joints for name in joint[:dims]],
         {at: joint[-1] for at, joint in enumerate(joints) if each > dims},
-        confidence.from_states if layout.startswith(("kinect", "azure")) else confidence.from_scores,
+        confidence.from_states if layout.startswith(("kinect", "azure")) else confidence.AnyScale(),
         layout=layout,
     )
     return read_wide(table, columns, Clock(table, options, table.names[0] if leading else None))
 
 
-def _shape(table: Table, layout: str | None) -> tuple[int, int]:
-    """How many joints a row has, and how many numbers each."""
+def _shape(table: Table, named: str | None) -> tuple[str, int]:
+    """The layout, and how many numbers a joint has. Only the Kinect's own can be told by their width."""
     width = len(table.names)
-    counts = [len(LAYOUTS[name]) for name in ([layout] if layout else []) + list(LAYOUTS)]
-    for count in counts:
-        for each in (3, 4, 2):
-            if width - count * each in (0, 1):
-                return count, each
+    fitting = {
+        name: each
+        for name, joints in LAYOUTS.items()
+        for each in (2, 3, 4)
+        if width - len(joints) * each in (0, 1)
+    }
+    has_states = all(cell[0] in "012" and not cell[1:].strip(".,0") for cell in table.sample(table.names[-1]))
+    usual = "kinect2" if fitting.get("kinect2") == 4 and has_states else "kinect1"
+    if (layout := named or usual) in fitting:
+        return layout, fitting[layout]
+    cause = f"which does not fit the layout '{named}'" if named else "so its joints are unknown"
+    fix = f"Pass --layout {' or '.join(fitting)}, or add" if fitting else "Add"
     raise RungwatchError(
-        f"{table.path}: has {width} columns and no header, which fits no layout. "
-        "Add a header such as time,head_x,head_y,head_z,..."
+        f"{table.path}: has {width} columns and no header, {cause}. {fix} a header such as "
+        "time,head_x,head_y,head_z,..."
     )

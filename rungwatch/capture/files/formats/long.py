@@ -7,10 +7,9 @@ import polars as pl
 
 from rungwatch.capture.files import confidence
 from rungwatch.capture.files.columns import (
-    CONFIDENCE,
+    CONFIDENCE_KINDS,
     JOINT_KEYS,
     PERSON_KEYS,
-    STATE,
     VISIBILITY,
     is_long_header,
     parse_column,
@@ -40,7 +39,7 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     parsed = {key: column for key in table.keys if (column := parse_column(key)) and not column.joint}
     names = {column.kind: str(table.find(key)) for key, column in parsed.items()}
     axes = [names[axis] for axis in "xyz" if axis in names]
-    kind = next((kind for kind in (CONFIDENCE, VISIBILITY, STATE) if kind in names), None)
+    kind = next((kind for kind in CONFIDENCE_KINDS if kind in names), None)
     scores = [names[kind]] if kind else []
     worded = [name for name in scores if is_worded(table, name)]
     text = [joint, *clock.text, *worded, *([person] if person else [])]
@@ -70,12 +69,11 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
         filled
     ]
     positions = values[..., : len(axes)]
-    scale = confidence.from_states if kind == STATE else confidence.from_scores
     yield Rows(
         bodies["time"].to_numpy(),
         positions,
         LAYOUTS[layout] if layout and listed and listed[0].isdigit() else standard_names(listed),
-        scale(values[..., -1]) if scores else None,
+        confidence.scale_for(kind)(values[..., -1]) if scores else None,
         people(bodies["person"], positions, table.path),
         unit=next((column.unit for column in parsed.values() if column.unit), None),
         layout=layout,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from rungwatch.capture.files.confidence import from_scores
+from rungwatch.capture.files.confidence import AnyScale
 from rungwatch.capture.files.detections import decode_numbers, in_chunks, nobody_found
 from rungwatch.capture.files.joint_names import standard_names
 from rungwatch.capture.files.probe import Probe
@@ -62,14 +62,14 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     else:
         layout = choose_layout(path, shape[0], options.layout, _USUAL_2D_LAYOUTS if shape[1] == 2 else ())
         joints = LAYOUTS[layout]
-    rate = frame_rate(path, options)
+    rate, scale = frame_rate(path, options), AnyScale(may_be_faint=False)
     frame_of_body = [frame.frame_id for frame in frames for _ in frame.instances]
     for placed in in_chunks(frame_of_body, path, [frame.frame_id for frame in frames]):
         yield Rows(
             (placed.frame - first) / rate,
             placed.numbers(keypoints, shape, path, KIND),
             joints,
-            from_scores(placed.numbers(scores, shape[:1], path, KIND)) if all(scores) else None,
+            scale(placed.numbers(scores, shape[:1], path, KIND)) if all(scores) else None,
             is_detections=True,
             layout=layout,
             share_read=placed.share_read,

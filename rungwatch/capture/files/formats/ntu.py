@@ -8,13 +8,13 @@ import numpy as np
 from rungwatch.capture.files.confidence import from_states
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.rows import Rows
+from rungwatch.capture.files.timing import kinect_rate
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.layouts import KINECT_V2
 from rungwatch.skeleton.recording import NOBODY
 from rungwatch.tables.text import line_blocks
 
-FRAME_RATE = 30
 _START = re.compile(r"\d+\s+(0\s+)*[1-6]\s+\d+([ \t]+\S+){9}\s+25\s")
 _NUMBERS_A_JOINT = 12
 """x, y, z; the places in the depth and colour images; a quaternion; the tracking state."""
@@ -31,7 +31,7 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     frames: list[int] = []
     people: list[str] = []
     joints: list[str] = []
-    frame = 0
+    frame, (rate, notes) = 0, kinect_rate(options)
     try:
         total = int(next(lines))
         for frame in range(total):
@@ -44,7 +44,7 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
                 values = np.loadtxt(joints, np.float32, None).reshape(
                     len(frames), len(KINECT_V2), _NUMBERS_A_JOINT
                 )
-                time, states = np.array(frames) / (options.fps or FRAME_RATE), from_states(values[..., -1])
+                time, states = np.array(frames) / rate, from_states(values[..., -1])
                 yield Rows(
                     time,
                     values[..., :3],
@@ -52,12 +52,14 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
                     states,
                     np.array(people),
                     unit="m",
+                    notes=notes,
                     share_read=(frame + 1) / total,
                 )
                 frames, people, joints = [], [], []
     except (StopIteration, ValueError) as error:
         raise RungwatchError(
-            f"{probe.name}: is cut off or is not an NTU skeleton file, at or before frame {frame + 1}. Copy it again."
+            f"{probe.name}: is cut off or is not an NTU skeleton file, at or before frame {frame + 1}. "
+            "Copy it again."
         ) from error
 
 

@@ -1,14 +1,13 @@
 """OpenPose output: a folder with a JSON file a frame, or one such file."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
-from rungwatch.capture.files.confidence import from_scores
+from rungwatch.capture.files.confidence import from_shares
 from rungwatch.capture.files.detections import BODIES_A_CHUNK, in_chunks, joint_count, nobody_found
-from rungwatch.capture.files.probe import Probe
+from rungwatch.capture.files.probe import OPENPOSE_FILES, OPENPOSE_FRAME, Probe
 from rungwatch.capture.files.rows import Rows
 from rungwatch.capture.files.timing import frame_rate
 from rungwatch.capture.json_files import read_json
@@ -17,8 +16,6 @@ from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.layouts import LAYOUTS, choose_layout
 
 KIND = "an OpenPose frame"
-_FILES = "[!.]*_keypoints.json"
-_NUMBERED = re.compile(r"(.*?)([0-9]{1,12})_keypoints\.json")
 _MAX_FRAME_BYTES = 2**23
 
 
@@ -33,12 +30,12 @@ class _Frame(msgspec.Struct):
 
 
 def recognises(probe: Probe) -> bool:
-    return any(probe.path.glob(_FILES)) if probe.is_folder else probe.has_json_key("people")
+    return any(probe.path.glob(OPENPOSE_FILES)) if probe.is_folder else probe.has_json_key("people")
 
 
 def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     files = _numbered_files(probe) if probe.is_folder else [(0, probe.path)]
-    rate = frame_rate(probe.name, options) if probe.is_folder else 1.0
+    rate = frame_rate(probe.name, options) if len(files) > 1 else options.fps or 1.0
     layout, read_so_far = None, 0
     frames: list[int] = []
     bodies: list[msgspec.Raw] = []
@@ -60,7 +57,7 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
                     placed.frame / rate,
                     values[..., :2],
                     joints,
-                    from_scores(values[..., 2]),
+                    from_shares(values[..., 2]),
                     is_detections=True,
                     layout=layout,
                     share_read=done / len(files),
@@ -71,7 +68,9 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
 
 
 def _numbered_files(probe: Probe) -> list[tuple[int, Path]]:
-    matches = {file: _NUMBERED.fullmatch(file.name) for file in probe.path.glob(_FILES)}
+    matches = {file: OPENPOSE_FRAME.fullmatch(file.name) for file in probe.path.glob(OPENPOSE_FILES)}
+    if len(matches) == 1:
+        return [(0, *matches)]
     if len({match and match[1] for match in matches.values()}) > 1 or not all(matches.values()):
         raise RungwatchError(
             f"{probe.name}: its files are not the numbered frames of one video, like "

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from rungwatch.capture.files import confidence
 from rungwatch.capture.files.columns import (
-    CONFIDENCE,
+    CONFIDENCE_KINDS,
     PERSON_KEYS,
-    STATE,
     VISIBILITY,
     is_wide_header,
     parse_column,
@@ -48,16 +47,12 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     named = dict(zip(joints, found.values(), strict=True))
     axes = _axes(table.path, named)
     named = {joint: columns for joint, columns in named.items() if columns.keys() >= set(axes)}
-    kind = next((kind for kind in (CONFIDENCE, VISIBILITY, STATE) if kind in kinds), "")
+    kind = next((kind for kind in CONFIDENCE_KINDS if kind in kinds), "")
     columns = WideColumns(
         tuple(named),
         [columns[axis] for columns in named.values() for axis in axes],
         {at: columns[kind] for at, columns in enumerate(named.values()) if kind in columns},
-        confidence.from_heat
-        if is_vtt
-        else confidence.from_states
-        if kind == STATE
-        else confidence.from_scores,
+        confidence.from_heat if is_vtt else confidence.scale_for(kind),
         table.find(*PERSON_KEYS),
         unit,
         layout,

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from rungwatch.capture.files.kinematics import Link, joint_positions
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.rows import Rows
+from rungwatch.capture.files.timing import kinect_rate
 from rungwatch.capture.files.wide import matrix
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.layouts import UI_PRMD
 from rungwatch.tables import Table, read_table
+from rungwatch.tables.cells import as_numbers
 
-FRAME_RATE = 30
 _PARENTS = (-1, 0, 1, 2, 3, 4, 2, 6, 7, 8, 2, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20)
 _WIDTH = 3 * len(UI_PRMD)
 
@@ -24,9 +26,8 @@ def recognises(probe: Probe) -> bool:
         return False
     # The spine's joints sit straight above their parents, so their x offsets are nil.
     spine = [cell for at in (3, 6, 9) for cell in probe.table.sample(probe.table.names[at])]
-    return "_angles" in probe.path.name or all(
-        cell.lstrip("-0.,") == "" or cell.lstrip("-")[2:5] == "000" or "e-" in cell.lower() for cell in spine
-    )
+    offsets = as_numbers(pl.Series(spine, dtype=pl.String))
+    return "_angles" in probe.path.name or (offsets.abs() < 0.001).fill_null(False).all()
 
 
 def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
@@ -41,13 +42,8 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
         for at, parent in enumerate(_PARENTS)
     ]
     positions = joint_positions(links, range(len(links)), offsets.shape[1])
-    yield Rows(
-        np.arange(len(positions)) / (options.fps or FRAME_RATE),
-        positions,
-        UI_PRMD,
-        unit="cm",
-        layout="uiprmd",
-    )
+    rate, notes = kinect_rate(options)
+    yield Rows(np.arange(len(positions)) / rate, positions, UI_PRMD, unit="cm", layout="uiprmd", notes=notes)
 
 
 def _partner(path: Path, kind: str) -> Path:
