@@ -1,11 +1,13 @@
 """What somebody is told, and the rule that one action is told once."""
 
+import math
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
 from rungwatch.detection.events import Event
+from rungwatch.detection.model import FINAL_AFTER
 
 AlertKind = Literal[
     "unsafe_action",
@@ -26,6 +28,7 @@ _NO_ALARM = ("watching_again", "seen_again", "view_back", "writing_again", "hear
 
 SAME_ACTION_GAP = 0.3
 """Seconds. Matches of one class that are closer than this are pieces of one action."""
+REMEMBERED = 200
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,14 @@ class Alert:
         return f"{self.at:%H:%M:%S}  {'ALERT  ' if self.is_alarm else ''}{self.message}"
 
 
-def action_alert(event: Event, is_under_way: bool) -> Alert:
-    span = f"since {event.start:.1f} s" if is_under_way else f"{event.start:.1f} to {event.end:.1f} s"
-    message = f"Unsafe action: {event.label}, person {event.person}, {span}, score {event.score:.2f}."
+def short_name(person: str) -> str:
+    """A Kinect's tracking ids have 17 digits, of which only the last differ. Files hold them whole."""
+    return f"...{person[-4:]}" if person.isdecimal() and len(person) > 8 else person
+
+
+def action_alert(event: Event) -> Alert:
+    start = f"{event.when:%H:%M:%S}" if event.when else f"{event.start:.1f} s"
+    message = f"Unsafe action: {event.label}, person {short_name(event.person)}, from {start}."
     return Alert("unsafe_action", message, event)
 
 
@@ -55,21 +63,28 @@ class OncePerAction:
     """An action is opened and closed, and may be withdrawn, split or renamed on the way."""
 
     def __init__(self) -> None:
-        self._told: deque[Event] = deque(maxlen=200)
+        self._told: deque[Event] = deque(maxlen=REMEMBERED)
+        self._withdrawn: deque[Event] = deque(maxlen=REMEMBERED)
 
     def is_news(self, event: Event) -> bool:
-        """Remember the event, and say whether it should raise an alert."""
+        """Remember an opened or closed event, and say whether it should raise an alert."""
         if not event.unsafe:
             return False
-        is_news = not any(_is_same(told, event) for told in self._told)
+        goes_on = any(t.label == event.label and _overlap(t, event) > -SAME_ACTION_GAP for t in self._told)
+        is_renamed = any(
+            _overlap(early, event) > min(early.end - early.start, event.end - event.start) / 2
+            for early in self._withdrawn
+        )
         self._told.append(event)
-        return is_news
+        return not goes_on and not is_renamed
+
+    def withdraw(self, event: Event, now: float) -> None:
+        """An opened event has stood until `now`, and may come back with other bounds or another class."""
+        if event.unsafe:
+            self._withdrawn.append(event)
+            self._told.append(replace(event, end=max(event.end, now - FINAL_AFTER)))
 
 
-def _is_same(told: Event, event: Event) -> bool:
-    if told.person != event.person:
-        return False
-    overlap = min(told.end, event.end) - max(told.start, event.start)
-    if told.label == event.label:
-        return overlap > -SAME_ACTION_GAP
-    return overlap > min(told.end - told.start, event.end - event.start) / 2
+def _overlap(a: Event, b: Event) -> float:
+    """Seconds. A gap is negative."""
+    return min(a.end, b.end) - max(a.start, b.start) if a.person == b.person else -math.inf

@@ -10,7 +10,7 @@ import numpy as np
 
 from rungwatch.capture.sensors import Reading
 from rungwatch.detection.events import Event
-from rungwatch.live.alerts import Alert
+from rungwatch.live.alerts import Alert, short_name
 from rungwatch.review.motion import scene_of
 from rungwatch.skeleton.recording import NOBODY, Recording, concatenate
 
@@ -111,7 +111,7 @@ class Board:
             "tilt": latest.tilt,
             "fps": (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else None,
             "people": [
-                {"label": person, "points": points[row].tolist(), "unsafe": person in acting}
+                {"label": short_name(person), "points": points[row].tolist(), "unsafe": person in acting}
                 for person, row in last_rows.items()
             ],
         }
@@ -129,4 +129,10 @@ def _describe(number: int, listed: _Listed) -> dict[str, Any]:
     facts = {
         name: getattr(listed.event, name) for name in ("person", "label", "start", "end", "score", "unsafe")
     }
-    return {"id": number, "at": f"{listed.at:%H:%M:%S}", "stage": listed.stage, **facts}
+    return {
+        "id": number,
+        "at": f"{listed.at:%H:%M:%S}",
+        "stage": listed.stage,
+        "who": short_name(listed.event.person),
+        **facts,
+    }

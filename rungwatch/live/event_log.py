@@ -2,6 +2,7 @@
 
 import codecs
 import json
+from collections import deque
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -23,6 +24,8 @@ class EventLog:
     def __init__(self, table: str | Path | None) -> None:
         """With no path, nothing is written."""
         self.files: list[GrowingFile] = []
+        self.waiting_rows: deque[Event] = deque()
+        """Making a row of the table takes as long as a frame, so `flush` does it, on another thread."""
         self.accounted_until: datetime | None = None
         """How far an earlier run's log speaks for."""
         if table is None:
@@ -47,7 +50,11 @@ class EventLog:
 
     def add_row(self, event: Event) -> None:
         if self.files:
-            self.files[0].append(_table_text([event], header=False))
+            self.waiting_rows.append(event)
+
+    def flush(self) -> None:
+        if events := [self.waiting_rows.popleft() for _ in range(len(self.waiting_rows))]:
+            self.files[0].append(_table_text(events, header=False))
 
     def write(self, kind: str, **facts: Any) -> None:
         if self.files:

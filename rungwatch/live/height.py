@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rungwatch.live.alerts import Alert
+from rungwatch.live.alerts import Alert, short_name
 from rungwatch.live.options import AT_HEIGHT
 from rungwatch.skeleton.body import HIPS, SHOULDERS, WRISTS
 from rungwatch.skeleton.cleaning import MIN_SEEN_JOINTS
@@ -80,7 +80,7 @@ class HeightWatch:
             climber = self._follow(person, time, poses[row], floor)
             if climber and climber.is_reported:
                 climber.is_reported = False
-                alerts.append(Alert("seen_again", f"Person {person} is in view again."))
+                alerts.append(Alert("seen_again", f"Person {short_name(person)} is in view again."))
         return alerts + self._look_for_missing(float(rows.time[-1]))
 
     def _follow(self, person: str, time: float, joints: np.ndarray, floor: float | None) -> Climber | None:
@@ -117,7 +117,7 @@ class HeightWatch:
                     del self.climbers[person]
                     continue
                 climber.is_reported = True
-                message = f"Person {person} was lost from view about {climber.height:.1f} m up. Go and look."
+                message = f"Person {short_name(person)} was lost from view about {climber.height:.1f} m up. Go and look."
                 alerts.append(Alert("lost_at_height", message))
         return alerts
 

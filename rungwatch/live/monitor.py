@@ -168,10 +168,12 @@ class Monitor:
         station = self.station
         if (recorder := station.outputs.recorder) and station.sensor.kind != "replay":
             event = replace(event, recording=str(recorder.file.path))
+        if stage == "withdrawn":
+            self._once.withdraw(event, station.last_time)
         is_news = stage != "withdrawn" and self._once.is_news(event)
         station.log.write_event(stage, event, id=number, time=station.last_time, alert=is_news)
         if is_news:
-            station.announce(action_alert(event, is_under_way=stage == "opened"))
+            station.announce(action_alert(event))
         station.board.list_event(number, event, stage)
         if stage == "closed":
             station.log.add_row(event)

@@ -1,7 +1,7 @@
 """A run's files, and the threads that keep them up to date."""
 
 import threading
-from collections.abc import Callable
+import time
 from pathlib import Path
 
 from rungwatch.errors import RungwatchError
@@ -9,7 +9,7 @@ from rungwatch.live.appending import GrowingFile
 from rungwatch.live.event_log import EventLog
 from rungwatch.live.recorder import Recorder
 
-FLUSH_SECONDS = 0.5
+FLUSH_SECONDS = 0.45
 SYNC_SECONDS = 1.0
 
 
@@ -17,14 +17,25 @@ class Outputs:
     def __init__(self, events: str | Path | None, record: str | Path | None) -> None:
         self.log = EventLog(events)
         self.recorder = Recorder(record) if record else None
-        self._flushing, self._is_closed = threading.Lock(), threading.Event()
+        self._flushing, self._flushed_at = threading.Lock(), time.monotonic()
+        self._is_due, self._is_closed = threading.Event(), threading.Event()
         # Two threads, because a busy disk can take seconds to sync, and frames must not wait for that.
-        self._threads = [self._every(FLUSH_SECONDS, self._flush), self._every(SYNC_SECONDS, self._sync)]
+        self._threads = [
+            threading.Thread(target=work, name="disk", daemon=True)
+            for work in (self._keep_flushing, self._keep_syncing)
+        ]
+        for thread in self._threads:
+            thread.start()
 
     @property
     def files(self) -> list[GrowingFile]:
         recorder = self.recorder
         return [*self.log.files, *([recorder.file] if recorder else [])]
+
+    def between_frames(self) -> None:
+        """Writing that starts now is over before the next frame comes, and so does not hold it up."""
+        if self.log.waiting_rows or time.monotonic() - self._flushed_at > FLUSH_SECONDS:
+            self._is_due.set()
 
     def stop_recording(self) -> Recorder | None:
         """Finish the current recording, if there is one, and return it."""
@@ -36,6 +47,7 @@ class Outputs:
 
     def close(self) -> None:
         self._is_closed.set()
+        self._is_due.set()
         for thread in self._threads:
             thread.join()
         if self.recorder:
@@ -51,20 +63,18 @@ class Outputs:
                     f"({file.problem or 'the disk was full'}). Free some space before the next run."
                 )
 
-    def _flush(self) -> None:
-        with self._flushing:
-            if self.recorder:
-                self.recorder.flush()
+    def _keep_flushing(self) -> None:
+        is_last = False
+        while not is_last:
+            self._is_due.wait(FLUSH_SECONDS + 0.1)
+            self._is_due.clear()
+            is_last, self._flushed_at = self._is_closed.is_set(), time.monotonic()
+            self.log.flush()
+            with self._flushing:
+                if self.recorder:
+                    self.recorder.flush()
 
-    def _sync(self) -> None:
-        for file in self.files:
-            file.sync()
-
-    def _every(self, seconds: float, work: Callable[[], None]) -> threading.Thread:
-        def repeat() -> None:
-            while not self._is_closed.wait(seconds):
-                work()
-
-        thread = threading.Thread(target=repeat, name="disk", daemon=True)
-        thread.start()
-        return thread
+    def _keep_syncing(self) -> None:
+        while not self._is_closed.wait(SYNC_SECONDS):
+            for file in self.files:
+                file.sync()

@@ -39,7 +39,7 @@ class Station:
         record: str | Path | None = None,
     ) -> None:
         self.sensor, self.watch, self.board = sensor, watch, Board()
-        self.name = sensor.source.camera or sensor.source.name
+        self.name = ", ".join(filter(None, (sensor.source.camera, sensor.source.name)))
         self._announcer = Announcer(self.name, watch, self._note)
         self.announce = self._announcer.announce
         self.outputs = Outputs(events, record)
@@ -89,6 +89,7 @@ class Station:
             elif item:
                 self._receive(item)
             yield item
+            self.outputs.between_frames()
             if time.monotonic() - self._checked_at > TICK:
                 self._check_outputs()
                 if self.has_frames and not self._announcer.faults.keys() & {"sparse", "view"}:

@@ -73,9 +73,10 @@ function showHealth({ state, people, fps, tilt, highest, seconds, observed, rece
   const isWatching = state === "watching";
   const delivery = ({ delivered, waiting, failing }) =>
     failing ? `failing, ${waiting} waiting` : `${delivered} delivered${waiting ? `, ${waiting} waiting` : ""}`;
+  const height = highest > 0.2 ? `about ${highest.toFixed(1)} m up` : "on the ground";
   const facts = [
     ["In view", isWatching ? people.length : "unknown"],
-    highest != null && ["Highest person", isWatching && people.length ? `about ${highest.toFixed(1)} m up` : "unknown"],
+    highest != null && ["Highest person", isWatching && people.length ? height : "unknown"],
     ["Frames a second", isWatching && fps ? fps.toFixed(0) : "0"],
     tilt != null && ["Tilt", `${Math.abs(tilt).toFixed(0)}° ${tilt < 0 ? "up" : "down"}`],
     ["Running", duration(seconds)],
@@ -115,16 +116,14 @@ function showAlerts({ alerts, acknowledged }) {
 
 function showEvents(events) {
   const row = (event) => {
-    const { at, label, person, stage, unsafe, start, end } = event;
+    const { at, label, who, stage, unsafe, start, end } = event;
     const tone = stage === "withdrawn" ? "" : unsafe ? "unsafe" : "safe";
     const progress = { opened: "under way", closed: duration(end - start), withdrawn: "withdrawn" }[stage];
     return el(
       "tr",
       { class: stage },
       el("td", { class: "at" }, at),
-      el("td", {}, el("span", { class: `badge ${tone}` }, label)),
-      el("td", {}, `person ${person}`),
-      el("td", {}, progress),
+      el("td", {}, el("span", { class: `badge ${tone}` }, label), el("span", { class: "who" }, `person ${who}, ${progress}`)),
       el("td", { class: "number" }, el("button", { onclick: () => replay(event) }, "Replay")),
     );
   };
@@ -132,13 +131,14 @@ function showEvents(events) {
   byId("no-events").hidden = events.length > 0;
 }
 
-async function replay({ id, at, label, person, start, end, score }) {
+async function replay({ id, at, label, person, who, start, end, score }) {
   const response = await fetch(`/replay/${id}`).catch(() => null);
   byId("replay").hidden = !response?.ok;
   if (!response?.ok) {
     byId("replaying").textContent = response ? await response.text() : STATES.unreachable[1];
     return;
   }
-  byId("replaying").textContent = `${at}, ${label}, person ${person}, score ${score.toFixed(2)}`;
+  byId("replaying").textContent = `${at}, ${label}, person ${who}, score ${score.toFixed(2)}`;
   await player.load(await response.json(), { start, end, person, play: true });
+  byId("replay").scrollIntoView({ block: "nearest" });
 }
