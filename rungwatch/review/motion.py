@@ -1,12 +1,16 @@
-"""Skeletons and curves in the compact form that the player reads."""
+"""Skeletons in the compact form that the player reads."""
 
 import base64
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from rungwatch.detection.model import Template
+from rungwatch.detection.spans import Interval
 from rungwatch.skeleton.body import BODY_JOINTS, HEAD, HIPS, SHOULDERS, bones
+from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.skeleton.recording import Recording
 
 TIME_STEP = 0.001
@@ -26,14 +30,25 @@ def scene_of(recording: Recording) -> dict[str, Any]:
     }
 
 
-def encode_motion(recording: Recording) -> dict[str, Any]:
-    """Everybody in a recording, for the player."""
-    joints = recording.seen()
-    tracks = [
-        encode_track(name, recording.time[rows], joints[rows]) for name, rows in recording.rows_by_person()
-    ]
+def encode_motion(recording: Recording, rate: float | None = None) -> dict[str, Any]:
+    """Everybody in a recording, for the player, with at most `rate` frames a second."""
+    joints, tracks = recording.seen(), []
+    for name, rows in recording.rows_by_person():
+        if rate:
+            rows = rows[np.diff(np.floor(recording.time[rows] * rate + 0.25), prepend=-np.inf) > 0]
+        tracks.append(encode_track(name, recording.time[rows], joints[rows]))
     start, end = recording.time[[0, -1]].tolist() if len(recording) else (0.0, 0.0)
     return {"scene": scene_of(recording), "start": start, "end": end, "tracks": tracks}
+
+
+def encode_template(template: Template) -> dict[str, Any]:
+    """The example that stands for a class, on a clock of its own."""
+    example = template.example[:, : len(BODY_JOINTS)]
+    return encode_motion(Recording(np.arange(len(example)) / FRAME_RATE, example, BODY_JOINTS))
+
+
+def encode_spans(spans: Iterable[Interval]) -> list[Interval]:
+    return [(round(start, 3), round(end, 3)) for start, end in spans]
 
 
 def encode_track(person: str, time: np.ndarray, joints: np.ndarray) -> dict[str, Any]:

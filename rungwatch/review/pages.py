@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from rungwatch.storage import atomic_write
 from rungwatch.version import __version__
+from rungwatch.workflows.wording import counted, duration, rate
 
 _IMPORT = re.compile(r'^(?:import|\}).* from "(\w+/[\w-]+\.js)";', re.MULTILINE)
 
@@ -29,15 +30,6 @@ def write_page(path: str | Path, template: str, data: Mapping[str, Any], **conte
     page = render_page(template, data, **context)
     with atomic_write(path) as scratch:
         scratch.write_text(page, encoding="utf-8", errors="replace")
-
-
-def duration(seconds: float) -> str:
-    """A length of time as people say it."""
-    if round(seconds) < 60:
-        return f"{seconds:.1f} s" if 0 < seconds < 9.95 else f"{seconds:.0f} s"
-    if round(seconds) < 3600:
-        return "{} min {:02} s".format(*divmod(round(seconds), 60))
-    return "{} h {:02} min".format(*divmod(round(seconds / 60), 60))
 
 
 def percent(share: float | None) -> str:
@@ -71,7 +63,7 @@ _environment = jinja2.Environment(
     loader=jinja2.FunctionLoader(_web_file), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-_environment.filters.update(duration=duration, percent=percent)
+_environment.filters.update(counted=counted, duration=duration, percent=percent, rate=rate)
 _environment.globals.update(
     import_map=_import_map, stylesheet=lambda name: Markup(_web_file(name)), version=__version__
 )

@@ -17,6 +17,9 @@ function fill(node, attributes, children) {
   return node;
 }
 
+/** A button that shows its shortcut. */
+export const keyed = (text, key, attributes) => el("button", attributes, text, el("kbd", { "aria-hidden": "true" }, key));
+
 export const byId = (id) => document.getElementById(id);
 
 export const pageData = () => JSON.parse(byId("page-data").textContent);
@@ -43,6 +46,8 @@ export function shortcuts(target, actions) {
 
 // A clicked button gives up the focus, so that Space goes on meaning play and does not click it again.
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 const twoDigits = (number) => String(number).padStart(2, "0");
 

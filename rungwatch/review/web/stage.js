@@ -81,7 +81,7 @@ export class Stage {
       for (const pose of poses) this.#drawPose(context, pose, place);
       this.overlay?.(context, place);
     }
-    if (!poses.length && !picture) {
+    if (!poses.length && !picture && !this.overlay) {
       context.fillStyle = "#5a6776";
       context.fillText("Nobody in view", width / 2, height / 2);
     }
@@ -192,7 +192,7 @@ function drawFrame(context, [left, top], [right, bottom], picture) {
   context.strokeRect(left, top, right - left, bottom - top);
 }
 
-function line(context, from, to, strokeStyle, lineWidth) {
+export function line(context, from, to, strokeStyle, lineWidth) {
   if (!from || !to) return;
   Object.assign(context, { strokeStyle, lineWidth });
   context.beginPath();
@@ -201,7 +201,7 @@ function line(context, from, to, strokeStyle, lineWidth) {
   context.stroke();
 }
 
-function dot(context, [x, y], radius, fillStyle, strokeStyle, lineWidth) {
+export function dot(context, [x, y], radius, fillStyle, strokeStyle, lineWidth) {
   Object.assign(context, { fillStyle, strokeStyle, lineWidth });
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);

@@ -143,22 +143,24 @@ export class Timeline {
       const node = el("span", { class: kind, title, style: `${place};--row:${rows[i]}` }, el("i", {}, item.label));
       return Object.assign(node, { item });
     });
+    const unreviewed = this.#bands(lane.unreviewed?.map(({ start, end }) => [start, end]) ?? [], "unreviewed");
     const style = `--rows:${rows.reduce((most, row) => Math.max(most, row), 0) + 1}`;
     const kind = `track${lane.seen ? " unobserved" : ""}${this.onSelect ? " selectable" : ""}`;
-    return el("div", { class: kind, style }, this.#bands(lane.seen ?? [], "seen"), items);
+    return el("div", { class: kind, style }, this.#bands(lane.seen ?? [], "seen"), unreviewed, items);
   }
 
-  #curve({ time, ratio, truth = [], found = [] }) {
+  #curve({ time, ratio, step = 0, truth = [], found = [] }) {
     const lowest = new Float32Array(COLUMNS + 1).fill(Infinity);
     const [from, perSecond] = [this.view[0], COLUMNS / (this.view[1] - this.view[0])];
     for (let i = 0; i < time.length; i++) {
       const column = Math.round((time[i] - from) * perSecond);
       if (column >= 0 && column <= COLUMNS && (ratio[i] ?? NaN) < lowest[column]) lowest[column] = ratio[i];
     }
+    const longestJoin = Math.max(1, (LONGEST_JOIN + step) * perSecond);
     let [d, last] = ["", -Infinity];
     lowest.forEach((value, column) => {
       if (value === Infinity) return;
-      d += `${column - last > Math.max(1, LONGEST_JOIN * perSecond) ? "M" : "L"}${column} ${depth(value).toFixed(1)}`;
+      d += `${column - last > longestJoin ? "M" : "L"}${column} ${depth(value).toFixed(1)}`;
       last = column;
     });
     const plot = svg(
