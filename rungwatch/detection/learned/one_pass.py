@@ -2,8 +2,8 @@
 
 A path spends each frame of the stream on one template row, and then stays, steps or skips a row. So a match
 may be twice as quick as its template, or slower without limit. It competes with the other templates and with
-a cost for calling the frame ordinary. All rows advance together with no carried dependency, which lets the
-compiler use SIMD.
+a cost for calling the frame ordinary. All rows advance together with no carried dependency, so they
+fill SIMD lanes.
 """
 
 from collections.abc import Sequence
@@ -11,15 +11,29 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
-from rungwatch.detection.learned.network import affine
+from rungwatch.detection.lanes import (
+    WIDTH,
+    aligned,
+    if_less,
+    least,
+    load,
+    plus_product,
+    repeated,
+    spliced,
+    store,
+)
 from rungwatch.detection.model import FINAL_AFTER
 
 _RING = 64
 """More frames than can be undecided at once."""
-_LANES = 32
+_AHEAD = 8
+"""Frames whose costs are computed together, sharing each load of the templates."""
 _NONE = -1
 _TEMPLATE, _FIRST, _LAST, _COST, _TIME = range(5)
+_LEAD, _TOTAL, _START = range(3)
+_ONE_ON = WIDTH - 1
 
 
 class Path(NamedTuple):
@@ -45,16 +59,17 @@ class Bank:
 
     def __init__(self, templates: Sequence[np.ndarray], entry_cost: float) -> None:
         """Each template is (rows, dimensions). `entry_cost` is paid once a match, so one beats two halves."""
-        self.entry_cost = np.float32(entry_cost)
-        # Two spare cells before each template keep paths from running on from the one before.
-        self.last = np.cumsum([len(rows) + 2 for rows in templates]) - 1
-        self.first = self.last - [len(rows) - 1 for rows in templates]
-        cells = -(-(self.last[-1] - 1) // _LANES) * _LANES
-        self.weights = np.zeros((templates[0].shape[1] + 1, cells), np.float32)
-        self.weights[-1] = np.inf
-        for rows, first in zip(templates, self.first - 2, strict=True):
-            self.weights[:-1, first : first + len(rows)] = rows.T
-            self.weights[-1, first : first + len(rows)] = 0
+        # Two spare cells between templates keep paths from running on from the one before.
+        self.last = np.cumsum([len(rows) + 2 for rows in templates]) - 3
+        dims, cells = templates[0].shape[1], (self.last[-1] // WIDTH + 1) * WIDTH
+        self.weights, self.entry = aligned(dims + 1, cells), aligned(cells)
+        self.weights[:-1], self.weights[-1], self.entry[:] = 0, np.inf, np.inf
+        for rows, last in zip(templates, self.last, strict=True):
+            own = slice(last + 1 - len(rows), last + 1)
+            self.weights[:-1, own], self.weights[-1, own], self.entry[own.start] = rows.T, 0, entry_cost
+        # For each strip of lanes, the range of dimensions outside which its weights are zero.
+        used = self.weights[:-1].reshape(dims, -1, WIDTH).any(axis=2)
+        self.spans = np.stack([used.argmax(axis=0), dims - used[::-1].argmax(axis=0)], axis=1)
 
 
 class OnePass:
@@ -62,9 +77,8 @@ class OnePass:
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
-        cells = bank.weights.shape[1] + 2
-        self._lead, self._cost = np.full((2, 2, cells), np.inf, np.float32)
-        self._start = np.zeros((2, cells), np.int32)
+        self._cells, self._local = aligned(3, len(bank.entry)), aligned(_AHEAD, len(bank.entry))
+        self._cells[:_START], self._cells[_START] = np.inf, 0
         self._ends = np.full((_RING, 5), float(_NONE))
         self._clock = np.zeros(3)
 
@@ -73,12 +87,13 @@ class OnePass:
     ) -> Decoded:
         """Take frames (frames, dimensions), the cost of calling each ordinary, and their times."""
         bank = self._bank
-        distance = np.empty((len(time), len(bank.first)), np.float32)
+        distance = np.empty((len(time), len(bank.last)), np.float32)
         leader, closed = np.empty(len(time), np.int32), np.empty((len(time) + _RING, 5))
         count = _search(
             *(embedded, ordinary, time, known_at),
-            *(bank.weights, bank.first, bank.last, bank.entry_cost),
-            *(self._lead, self._cost, self._start, self._ends, self._clock, distance, leader, closed),
+            *(bank.weights, bank.spans, bank.entry, bank.last),
+            *(self._local, self._cells, self._cells[_START].view(np.int32), self._ends, self._clock),
+            *(distance, leader, closed),
         )
         return Decoded([(int(end[_TIME]), _path(end)) for end in closed[:count].tolist()], distance, leader)
 
@@ -107,11 +122,11 @@ def _search(
     time: np.ndarray,
     known_at: np.ndarray,
     weights: np.ndarray,
-    first: np.ndarray,
+    spans: np.ndarray,
+    entry: np.ndarray,
     last: np.ndarray,
-    entry_cost: np.float32,
-    lead: np.ndarray,
-    cost: np.ndarray,
+    local: np.ndarray,
+    cells: np.ndarray,
     start: np.ndarray,
     ends: np.ndarray,
     clock: np.ndarray,
@@ -119,77 +134,103 @@ def _search(
     leader: np.ndarray,
     closed: np.ndarray,
 ) -> int:
-    """Each cell holds its best path's `cost`, `start`, and `lead` over the best finished account (below 0)."""
+    """Each cell holds its best path's lead over the best finished account (below 0), total cost and start.
+
+    `start` is the last row of `cells` as the whole numbers that it holds. Lanes only move its bits about.
+    """
     frame, due, gained, count = int(clock[0]), int(clock[1]), np.float32(clock[2]), 0
-    local = np.empty(weights.shape[1], np.float32)
     for t in range(len(time)):
-        old, new = frame % 2, 1 - frame % 2
         while due < frame and ends[due % _RING, _TIME] + FINAL_AFTER < known_at[t]:
-            if ends[due % _RING, _TEMPLATE] != _NONE and _settle(due, frame, ends, lead[old], start[old]):
+            if ends[due % _RING, _TEMPLATE] != _NONE and _settle(due, frame, ends, cells, start):
                 for field in range(_TIME):
                     closed[count, field] = ends[due % _RING, field]
                 closed[count, _TIME] = t
                 count += 1
             due += 1
 
-        affine(embedded[t], weights, local)
-        _advance(
-            local, ordinary[t] + gained, lead[old], cost[old], start[old], lead[new], cost[new], start[new]
-        )
-        end, gained = ends[frame % _RING], np.float32(0)
-        end[_TEMPLATE], end[_LAST], end[_TIME] = _NONE, frame, time[t]
-        for k in range(len(first)):
-            cell, here = first[k], local[first[k] - 2]
-            if entry_cost + here - ordinary[t] < lead[new, cell]:
-                lead[new, cell], cost[new, cell], start[new, cell] = (
-                    entry_cost + here - ordinary[t],
-                    here,
-                    frame,
-                )
-            cell = last[k]
-            is_alive = lead[new, cell] < np.inf
-            distance[t, k] = cost[new, cell] / (frame - start[new, cell] + 1) if is_alive else np.inf
-            if lead[new, cell] < gained:
-                gained, end[_TEMPLATE], end[_FIRST], end[_COST] = (
-                    lead[new, cell],
-                    k,
-                    start[new, cell],
-                    cost[new, cell],
-                )
-        leader[t] = end[_TEMPLATE]
+        if t % _AHEAD == 0:
+            _local_costs(embedded, t, weights, spans, local)
+        _advance(local, t % _AHEAD, entry, ordinary[t], gained, np.int32(frame).view(np.float32), cells)
+        slot, best, gained = frame % _RING, _NONE, np.float32(0)
+        for k in range(len(last)):
+            lead, total, began = cells[_LEAD, last[k]], cells[_TOTAL, last[k]], start[last[k]]
+            distance[t, k] = total / (frame - began + 1) if lead < np.inf else np.inf
+            if lead < gained:
+                best, gained, ends[slot, _FIRST], ends[slot, _COST] = k, lead, began, total
+        leader[t], ends[slot, _TEMPLATE], ends[slot, _LAST], ends[slot, _TIME] = best, best, frame, time[t]
         frame += 1
     clock[0], clock[1], clock[2] = frame, due, gained
     return count
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, forceinline=True)
+def _local_costs(
+    embedded: np.ndarray, t: int, weights: np.ndarray, spans: np.ndarray, local: np.ndarray
+) -> None:
+    """Of every cell for `_AHEAD` frames from `t`. Past the end of the chunk its last frame is repeated."""
+    size, final = weights.shape[1], len(embedded) - 1
+    for strip in range(len(spans)):
+        at = strip * WIDTH
+        a = b = c = d = e = f = g = h = load(weights, (len(weights) - 1) * size + at)
+        for axis in range(spans[strip, 0], spans[strip, 1]):
+            w = load(weights, axis * size + at)
+            a = plus_product(a, w, repeated(embedded[t, axis]))
+            b = plus_product(b, w, repeated(embedded[min(t + 1, final), axis]))
+            c = plus_product(c, w, repeated(embedded[min(t + 2, final), axis]))
+            d = plus_product(d, w, repeated(embedded[min(t + 3, final), axis]))
+            e = plus_product(e, w, repeated(embedded[min(t + 4, final), axis]))
+            f = plus_product(f, w, repeated(embedded[min(t + 5, final), axis]))
+            g = plus_product(g, w, repeated(embedded[min(t + 6, final), axis]))
+            h = plus_product(h, w, repeated(embedded[min(t + 7, final), axis]))
+        for i, lanes in enumerate((a, b, c, d, e, f, g, h)):
+            store(local, i * size + at, lanes)
+
+
+@numba.njit(cache=True, nogil=True, forceinline=True)
 def _advance(
     local: np.ndarray,
-    par: np.float32,
-    lead: np.ndarray,
-    cost: np.ndarray,
-    start: np.ndarray,
-    new_lead: np.ndarray,
-    new_cost: np.ndarray,
-    new_start: np.ndarray,
+    row: int,
+    entry: np.ndarray,
+    ordinary: np.float32,
+    gained: np.float32,
+    frame: np.float32,
+    cells: np.ndarray,
 ) -> None:
-    for i in range(len(local)):
-        skip, step, stay = lead[i], lead[i + 1], lead[i + 2]
-        skip_cost, step_cost, stay_cost = cost[i], cost[i + 1], cost[i + 2]
-        skip_start, step_start, stay_start = start[i], start[i + 1], start[i + 2]
-        if skip < step:
-            step, step_cost, step_start = skip, skip_cost, skip_start
-        if step < stay:
-            stay, stay_cost, stay_start = step, step_cost, step_start
-        new_lead[i + 2], new_cost[i + 2], new_start[i + 2] = (
-            stay + local[i] - par,
-            stay_cost + local[i],
-            stay_start,
-        )
+    """Give each cell the best of the paths that skip, step or stay to reach it, or else begin in it.
+
+    The better of two neighbours, taken twice over, is the best of three.
+    """
+    size = len(entry)
+    staying = moving = (repeated(np.inf), repeated(np.inf), repeated(0))
+    for at in range(0, size, WIDTH):
+        paths = load(cells, at), load(cells, size + at), load(cells, 2 * size + at)
+        stepping = _better(_moved(staying, paths), paths)
+        lead, total, start = _better(_moved(moving, stepping), paths)
+        staying, moving, here = paths, stepping, load(local, row * size + at)
+        begun = load(entry, at) + here - repeated(ordinary), here, repeated(frame)
+        continued = lead + here - repeated(ordinary + gained), total + here, start
+        for i, lanes in enumerate(_better(begun, continued)):
+            store(cells, i * size + at, lanes)
+
+
+@register_jitable
+def _moved(before: tuple, paths: tuple) -> tuple:
+    """A strip of paths one cell further on, given the strip before it."""
+    return (
+        spliced(before[0], paths[0], _ONE_ON),
+        spliced(before[1], paths[1], _ONE_ON),
+        spliced(before[2], paths[2], _ONE_ON),
+    )
+
+
+@register_jitable
+def _better(a: tuple, b: tuple) -> tuple:
+    """In each lane, the path with the lower lead; `b` if they tie."""
+    return least(a[0], b[0]), if_less(a[0], b[0], a[1], b[1]), if_less(a[0], b[0], a[2], b[2])
 
 
 @numba.njit(cache=True, nogil=True)
-def _settle(due: int, now: int, ends: np.ndarray, lead: np.ndarray, start: np.ndarray) -> bool:
+def _settle(due: int, now: int, ends: np.ndarray, cells: np.ndarray, start: np.ndarray) -> bool:
     """If the match that ends at `due` is part of the best account, drop every path that overlaps it."""
     frame = now - 1
     while frame > due:
@@ -197,9 +238,9 @@ def _settle(due: int, now: int, ends: np.ndarray, lead: np.ndarray, start: np.nd
         frame = frame - 1 if end[_TEMPLATE] == _NONE else int(end[_FIRST]) - 1
     if frame < due:
         return False
-    for cell in range(len(lead)):
+    for cell in range(len(start)):
         if start[cell] <= due:
-            lead[cell] = np.inf
+            cells[_LEAD, cell] = np.inf
     for frame in range(due + 1, now):
         if ends[frame % _RING, _FIRST] <= due:
             ends[frame % _RING, _TEMPLATE] = _NONE

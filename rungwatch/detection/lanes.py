@@ -7,14 +7,16 @@ lane a number falls in. Positions count along the flattened array and are not ch
 Numba does not notice edits to this file: delete the cached kernels in `__pycache__` after changing it.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
 WIDTH = 16
 
@@ -83,14 +85,14 @@ def first(typing: Any, lanes: Any) -> Any:
     return types.float32(_LANES), build
 
 
-@intrinsic
-def shifted(typing: Any, lanes: Any, incoming: Any) -> Any:
-    """Without the first lane, and with the first of `incoming` at the end."""
+@intrinsic(prefer_literal=True)
+def spliced(typing: Any, a: Any, b: Any, skipped: Any) -> Any:
+    """`a` without a constant number of its first lanes, and then the first lanes of `b`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _shuffled(builder, args[0], args[1], list(range(1, WIDTH + 1)))
+        return _shuffled(builder, args[0], args[1], [skipped.literal_value + i for i in range(WIDTH)])
 
-    return _LANES(_LANES, _LANES), build
+    return (_LANES(_LANES, _LANES, skipped), build) if isinstance(skipped, types.IntegerLiteral) else None
 
 
 @intrinsic
@@ -112,13 +114,25 @@ def least(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def plus_square(typing: Any, total: Any, lanes: Any) -> Any:
+def plus_product(typing: Any, total: Any, a: Any, b: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
         fused = get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{WIDTH}f32")
-        return builder.call(fused, [args[1], args[1], args[0]])
+        return builder.call(fused, [args[1], args[2], args[0]])
 
-    return _LANES(_LANES, _LANES), build
+    return _LANES(_LANES, _LANES, _LANES), build
+
+
+@register_jitable
+def plus_square(total: Any, lanes: Any) -> Any:
+    return plus_product(total, lanes, lanes)
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """An empty array that starts on a cache line: lanes that straddle two take twice as long to load."""
+    size = math.prod(shape)
+    spare = np.empty(size + WIDTH, np.float32)
+    return spare[-spare.ctypes.data // spare.itemsize % WIDTH :][:size].reshape(shape)
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
