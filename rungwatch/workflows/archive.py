@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rungwatch.capture.files import find_recordings
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
+from rungwatch.capture.video import is_video
 from rungwatch.capture.zones import within_zone
 from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event
 from rungwatch.detection.model import Model
@@ -15,6 +16,7 @@ from rungwatch.detection.model_file import load_model
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.recording import Recording, Source
+from rungwatch.threads import made_ahead, usable_cores
 from rungwatch.workflows.cluster import run_on_cluster
 from rungwatch.workflows.cores import run_on_cores
 from rungwatch.workflows.cuts import run_on, scan_together, unbroken_runs
@@ -74,8 +76,9 @@ def scan(
 
     finished = Journal(journal, model, (sensitivity, traces))
     runner = _Runner(model, finished, jobs, scheduler, keep_going, progress)
+    has_spare_core = not scheduler and len(files) < (jobs or usable_cores())
     alone = [
-        _Job([file], identity, partial(_scan_file, file, sensitivity, traces))
+        _Job([file], identity, partial(_scan_file, file, sensitivity, traces, has_spare_core))
         for file, identity in zip(files, identities, strict=True)
     ]
     scans = [found for (found,) in runner.run(alone)]
@@ -140,13 +143,18 @@ class _Runner:
 
 
 def _scan_file(
-    file: InputFile, sensitivity: float, traces: bool, model: Model, progress: Progress
+    file: InputFile, sensitivity: float, traces: bool, has_spare_core: bool, model: Model, progress: Progress
 ) -> list[Scan]:
+    def chunks() -> Iterable[Recording]:
+        # A video keeps the cores busy by itself, and an interrupt would have to wait for its next chunk.
+        ahead = has_spare_core and not is_video(file.path)
+        return made_ahead(file.chunks(progress)) if ahead else file.chunks(progress)
+
     try:
-        found = scan_stream(model, file.name, partial(file.chunks, progress), sensitivity, traces)
+        found = scan_stream(model, file.name, chunks, sensitivity, traces)
     except CancelledError:
         raise
     except Exception as error:  # However one file fails, the thousands after it must be scanned.
         found = Scan(Source(file.name), error=f"{file.name}: could not be scanned ({error!r}).")
     progress(f"Scanning {file.name}", 1)
-    return [found]
+    return [replace(found, chunks=tuple)]  # What comes back from a cluster must be plain data.

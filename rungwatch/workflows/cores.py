@@ -1,9 +1,5 @@
-"""Spreading independent pieces of work over this machine's cores.
+"""Spreading independent pieces of work over this machine's cores."""
 
-They run in threads, which cost nothing to start: readers, kernels and networks all release Python's lock.
-"""
-
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
@@ -12,13 +8,10 @@ from typing import TypeVar
 
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress
+from rungwatch.threads import usable_cores
 
 Result = TypeVar("Result")
 Task = Callable[[Progress], Result]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_on_cores(

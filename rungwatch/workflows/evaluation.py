@@ -16,7 +16,7 @@ from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import LabelledRecording
 from rungwatch.workflows.intervals import share_interval
 from rungwatch.workflows.scanning import Scan
-from rungwatch.workflows.wording import some_of
+from rungwatch.workflows.wording import remarks_on, some_of
 
 CURVE_STEPS = 100
 
@@ -198,7 +198,7 @@ class Evaluation:
                 f"{clips} of the {len(self.cases)} recordings are trimmed clips. They count towards recall "
                 "only, because they say nothing of precision or false alarms in a stream."
             )
-        problems = [problem for case in self.cases for problem in case.candidates.problems]
+        problems = remarks_on((case.candidates.name, case.candidates.problems) for case in self.cases)
         return [*said, *self.notes, *problems]
 
     @cached_property

@@ -1,6 +1,6 @@
 """One file of an archive, with everything that is needed to read it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +21,7 @@ class InputFile:
     options: ReadOptions
     zones: Path | None
 
-    def chunks(self, progress: Progress = silent) -> Iterator[Recording]:
+    def chunks(self, progress: Progress = silent) -> Generator[Recording, None, None]:
         """The rows of the people in the camera's ladder zone or, if it has none, of everybody."""
         share = 0.0
 

@@ -1,6 +1,7 @@
 """Training from a labels file."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rungwatch.capture.labels import class_name, load_labelled
@@ -10,6 +11,7 @@ from rungwatch.skeleton.labels import LabelledRecording
 from rungwatch.templates.classic.options import ClassicOptions
 from rungwatch.templates.outcome import Training
 from rungwatch.templates.training import train_model
+from rungwatch.workflows.wording import remarks_on
 
 Labels = str | Path | Sequence[str | Path | LabelledRecording]
 """One or more labels files, or recordings that are already loaded."""
@@ -29,7 +31,9 @@ def train(
     Classes named in `safe` are counted but raise no alert. `classic` holds that method's switches.
     """
     data = labelled(labels, options, progress)
-    return train_model(data, method, safe_classes(safe, data), classic, progress)
+    training = train_model(data, method, safe_classes(safe, data), classic, progress)
+    remarks = remarks_on((item.recording.source.name, item.recording.source.notes) for item in data)
+    return replace(training, notes=(*remarks, *training.notes))
 
 
 def safe_classes(names: Iterable[str], data: Sequence[LabelledRecording]) -> set[str]:

@@ -1,6 +1,6 @@
 """Figures as people read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 NAMES_SHOWN = 5
 
@@ -28,3 +28,15 @@ def counted(count: int, noun: str) -> str:
 def some_of(names: Sequence[str]) -> str:
     """The first few names, for a sentence."""
     return ", ".join(names[:NAMES_SHOWN]) + (", ..." if len(names) > NAMES_SHOWN else "")
+
+
+def remarks_on(files: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+    """Sentences from each file's name and remarks. One that is true of many files is made once."""
+    about: dict[str, list[str]] = {}
+    for name, remarks in files:
+        for remark in remarks:
+            about.setdefault(remark.removeprefix(f"{name}: "), []).append(name)
+    return [
+        f"{some_of(names)}{f' ({len(names)} recordings)' if len(names) > NAMES_SHOWN else ''}: {remark}"
+        for remark, names in about.items()
+    ]

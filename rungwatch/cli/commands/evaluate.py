@@ -105,6 +105,7 @@ def evaluate(
                 evaluation,
                 names=not no_names,
                 pixels=report_video,
+                options=options,
                 blur=not no_blur,
                 progress=progress,
             )

@@ -111,6 +111,7 @@ def scan(
                 scans,
                 names=not no_names,
                 pixels=report_video,
+                options=options,
                 blur=not no_blur,
                 progress=progress,
             )

@@ -6,7 +6,7 @@ from rungwatch.cli.console import note, say, say_table
 from rungwatch.detection.model import Model
 from rungwatch.workflows.scanning import Scan
 from rungwatch.workflows.summary import summarise
-from rungwatch.workflows.wording import counted, duration, percent, rate, some_of
+from rungwatch.workflows.wording import counted, duration, percent, rate, remarks_on
 
 REMARKS_SHOWN = 20
 
@@ -35,23 +35,14 @@ def say_scans(model: Model, scans: Sequence[Scan]) -> None:
         say("Nobody was observed, so this scan says nothing about safety.")
     if recalled := sum(scan.recalled for scan in scans):
         note(f"Reused the results of {counted(recalled, 'unchanged recording')} scanned before.")
-    _note_remarks([scan for scan in scans if not scan.error])
+    remarks = remarks_on((scan.name, scan.problems) for scan in scans if not scan.error)
+    for remark in remarks[:REMARKS_SHOWN]:
+        note(remark)
+    if len(remarks) > REMARKS_SHOWN:
+        note(f"... and {len(remarks) - REMARKS_SHOWN} more remarks. --coverage lists them all.")
     if summary.failed:
         say(f"INCOMPLETE: {counted(summary.failed, 'recording')} could not be scanned in full.")
     for scan in scans:
         if scan.error:
             kept = f" Its first {duration(scan.recorded)} was scanned." if scan.recorded else ""
             note(f"Error: {scan.error}{kept}")
-
-
-def _note_remarks(scans: Sequence[Scan]) -> None:
-    """A remark that is true of many files is made once."""
-    about: dict[str, list[str]] = {}
-    for scan in scans:
-        for problem in scan.problems:
-            about.setdefault(problem.removeprefix(f"{scan.name}: "), []).append(scan.name)
-    for remark, names in list(about.items())[:REMARKS_SHOWN]:
-        count = f" ({len(names)} recordings)" if len(names) > 1 else ""
-        note(f"{some_of(names)}{count}: {remark}")
-    if len(about) > REMARKS_SHOWN:
-        note(f"... and {len(about) - REMARKS_SHOWN} more remarks. --coverage lists them all.")
