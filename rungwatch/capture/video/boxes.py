@@ -17,6 +17,12 @@ def length(box: np.ndarray) -> float:
     return float(max(box[2] - box[0], box[3] - box[1]))
 
 
+def cells(box: np.ndarray, scale: float = 1.0) -> tuple[slice, slice]:
+    """The rows and columns that a box covers in an image at that scale."""
+    left, top, right, bottom = (max(int(edge * scale), 0) for edge in box[:4].tolist())
+    return slice(top, bottom + 1), slice(left, right + 1)
+
+
 def share_inside(box: np.ndarray, other: np.ndarray) -> float:
     """How much of `box` lies in `other`."""
     common = np.minimum(box[2:4], other[2:4]) - np.maximum(box[:2], other[:2])
@@ -37,6 +43,12 @@ def box_around(pose: np.ndarray) -> np.ndarray:
     low, high = np.fmin.reduce(points), np.fmax.reduce(points)
     room = _HEAD_ROOM * max(high - low) + 1
     return np.concatenate([low - room, high + room])
+
+
+def reaches_edge(pose: np.ndarray, image: np.ndarray) -> bool:
+    """Whether the body may go on beyond the image's sides or its bottom."""
+    left, _, right, bottom = box_around(pose)
+    return bool(left < 0 or right > image.shape[1] or bottom > image.shape[0])
 
 
 def head_box(pose: np.ndarray) -> np.ndarray:

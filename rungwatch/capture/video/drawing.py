@@ -15,8 +15,8 @@ _DARK, _WHITE = (24, 24, 24), (255, 255, 255)
 def draw_skeleton(image: np.ndarray, joints: np.ndarray, colour: Colour) -> None:
     """`joints` is the 13 body joints in the image's pixels, NaN where unseen."""
     lines = [ends.round().astype(np.int32) for ends in joints[np.array(_BONES)] if np.isfinite(ends).all()]
-    width = max(round(max(image.shape) / 600), 1)
-    cv2.polylines(image, lines, False, _DARK, width + 2, cv2.LINE_AA)
+    width = max(round(max(image.shape) / 500), 2)
+    cv2.polylines(image, lines, False, _DARK, width + 1, cv2.LINE_AA)
     cv2.polylines(image, lines, False, colour, width, cv2.LINE_AA)
 
 

@@ -9,7 +9,7 @@ import math
 import cv2
 import numpy as np
 
-from rungwatch.capture.video.boxes import box_around, centre, head_box, length, quality
+from rungwatch.capture.video.boxes import box_around, cells, centre, head_box, length, quality
 from rungwatch.capture.video.networks import shrink
 
 TRUSTED = 0.4
@@ -26,23 +26,18 @@ def hide_faces(image: np.ndarray, poses: np.ndarray) -> np.ndarray:
     for pose in poses:
         if quality(pose) >= TRUSTED and np.isfinite(pose[5:7]).all():
             box = box_around(pose)
-            near = _pixels(box + SURROUNDINGS * length(box) * np.array([-1, -1, 1, 1]))
+            near = cells(box + SURROUNDINGS * length(box) * np.array([-1, -1, 1, 1]))
             shown[near] = image[near]
     for head in map(head_box, poses):
-        if np.isfinite(head).all() and (part := image[_pixels(head)]).size:
+        if np.isfinite(head).all() and (part := image[cells(head)]).size:
             inside = np.zeros(part.shape[:2], np.uint8)
             middle = centre(head) - head[:2].clip(0)
             cv2.circle(inside, middle.astype(int).tolist(), math.ceil(length(head) / 2), 1, cv2.FILLED)
-            np.copyto(shown[_pixels(head)], _smeared(part, HEAD_CELLS), where=inside[..., None] > 0)
+            np.copyto(shown[cells(head)], _smeared(part, HEAD_CELLS), where=inside[..., None] > 0)
     return shown
 
 
-def _smeared(image: np.ndarray, cells: int) -> np.ndarray:
+def _smeared(image: np.ndarray, across: int) -> np.ndarray:
     size = np.array(image.shape[1::-1])
-    width, height = np.ceil(size * cells / size.min()).astype(int).tolist()
+    width, height = np.ceil(size * across / size.min()).astype(int).tolist()
     return cv2.resize(shrink(image, (width, height)), size.tolist(), interpolation=cv2.INTER_CUBIC)
-
-
-def _pixels(box: np.ndarray) -> tuple[slice, slice]:
-    left, top, right, bottom = box.clip(0).astype(int).tolist()
-    return slice(top, bottom), slice(left, right)

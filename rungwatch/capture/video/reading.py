@@ -1,8 +1,6 @@
 """Reading a video file as a recording: from the cache as far as it goes, and from the frames after that."""
 
-from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +18,7 @@ from rungwatch.capture.video.stacks import open_stack
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress
 from rungwatch.skeleton.recording import Recording
+from rungwatch.threads import made_ahead
 
 PART_SECONDS = 60.0
 """The most work that an interruption loses."""
@@ -65,7 +64,8 @@ def _estimate(
     finder.restart(start.followed)
     video.damaged_at = list(start.damaged_at)
     part: list[tuple[float, np.ndarray]] = []
-    with closing(_ahead(_pictures(video, start.next_time or 0.0, options.pose_rate))) as pictures:
+    decoded = _pictures(video, start.next_time or 0.0, options.pose_rate)
+    with closing(made_ahead(decoded, FRAMES_AHEAD)) as pictures:
         for time, picture in pictures:
             if part and time >= part[0][0] + PART_SECONDS:
                 yield Rows.of(part), Bookmark(time, finder.state(), list(video.damaged_at))
@@ -85,14 +85,3 @@ def _pictures(video: VideoFile, start: float, rate: float) -> Generator[tuple[fl
         if beat(time, rate) != latest:
             latest = beat(time, rate)
             yield time, Picture(frame, video.lens)
-
-
-def _ahead(
-    pictures: Generator[tuple[float, Picture], None, None],
-) -> Generator[tuple[float, Picture], None, None]:
-    """Decode a few frames ahead in another thread, while the networks run."""
-    with closing(pictures), ThreadPoolExecutor(1, "decode") as decoder:
-        coming = deque(decoder.submit(next, pictures, None) for _ in range(FRAMES_AHEAD))
-        while item := coming.popleft().result():
-            coming.append(decoder.submit(next, pictures, None))
-            yield item

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rungwatch.capture.video.boxes import cells
+
 CHANGED_LEVELS, CHANGED_PIXELS = 9, 4
 """So many thumbnail pixels must differ by so many grey levels. Shrinking has averaged sensor noise away."""
 REST = 0.19
@@ -35,7 +37,7 @@ class Look:
 
     def is_news(self, box: np.ndarray) -> bool:
         """Whether something found here can differ from what was found, and turned down, last time."""
-        return self.changes is None or bool(self.changes[_cells(box, self.scale)].any())
+        return self.changes is None or bool(self.changes[cells(box, self.scale)].any())
 
 
 class Search:
@@ -79,11 +81,11 @@ class Search:
     def _changes(
         self, index: int, thumbnail: np.ndarray, known: list[np.ndarray], scale: float
     ) -> np.ndarray:
-        cells = _cells(self._squares[index], scale)
+        square = cells(self._squares[index], scale)
         changes = np.zeros(thumbnail.shape, bool)
-        changes[cells] = cv2.absdiff(thumbnail[cells], self._as_searched[index][cells]) >= CHANGED_LEVELS
+        changes[square] = cv2.absdiff(thumbnail[square], self._as_searched[index][square]) >= CHANGED_LEVELS
         for box in known:
-            changes[_cells(box, scale)] = False
+            changes[cells(box, scale)] = False
         return changes
 
 
@@ -105,8 +107,3 @@ def squares(size: tuple[int, int], closest_view: float) -> np.ndarray:
 def _starts(extent: int, side: int) -> np.ndarray:
     steps = math.ceil((extent - side) / (side * (1 - _OVERLAP)))
     return np.linspace(0, extent - side, steps + 1).round().astype(int)
-
-
-def _cells(box: np.ndarray, scale: float) -> tuple[slice, slice]:
-    left, top, right, bottom = (max(int(edge * scale), 0) for edge in box[:4].tolist())
-    return slice(top, bottom + 1), slice(left, right + 1)
