@@ -1,5 +1,6 @@
 """The `rungwatch` program."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -39,8 +40,12 @@ for _command in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # The collector would otherwise walk all that numba imports again and again, and once more at exit.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="rungwatch")
     except RungwatchError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()

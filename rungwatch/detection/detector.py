@@ -13,6 +13,8 @@ from rungwatch.skeleton.recording import Recording, Source, time_runs_backwards
 
 OPEN_AFTER = 2.0
 """Seconds that a match must have run before it is announced while still under way."""
+OPEN_WHEN_OVER = 1.1
+"""A shorter one is announced this long after its end, a little before it is final."""
 MAX_PEOPLE_IN_VIEW = 500
 
 
@@ -154,8 +156,9 @@ class Detector:
             track.opened.remove(early)
             update.settled.append((early, None))
         for event in under_way:
-            is_ripe = event.end - event.start >= OPEN_AFTER and is_reported(event.score, self.sensitivity)
-            if is_ripe and not any(_same_action(early, event) for early in track.opened):
+            is_ripe = event.end - event.start >= OPEN_AFTER or track.end - event.end >= OPEN_WHEN_OVER
+            is_new = not any(_same_action(early, event) for early in track.opened)
+            if is_ripe and is_new and is_reported(event.score, self.sensitivity):
                 track.opened.append(event)
                 update.opened.append(event)
 

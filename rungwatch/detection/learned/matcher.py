@@ -17,10 +17,10 @@ from rungwatch.detection.model import Match, Matched
 from rungwatch.skeleton.cleaning import FRAME_RATE, Frames
 from rungwatch.skeleton.features import FeatureStream
 
-ANY_PHASE, ANY_PHASE_IN_A_CLIMB = 0.15, 0.7
+ANY_PHASE, ANY_PHASE_IN_A_CLIMB = 0.3, 0.7
 """How far the wrong phase of the right class counts. A climb repeats itself, so its order matters little."""
 LEAST_CHANCE = 0.01
-ORDINARY_COST = 0.5
+ORDINARY_COST = 0.9
 """Added to the cost of calling a frame ordinary, so that weak matches reach the thresholds to be judged."""
 ENTRY_COST = 3.0
 BLOCK = 4096

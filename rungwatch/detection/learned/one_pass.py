@@ -231,17 +231,20 @@ def _better(a: tuple, b: tuple) -> tuple:
 
 @numba.njit(cache=True, nogil=True)
 def _settle(due: int, now: int, ends: np.ndarray, cells: np.ndarray, start: np.ndarray) -> bool:
-    """If the match that ends at `due` is part of the best account, drop every path that overlaps it."""
-    frame = now - 1
+    """Keep the match that ends at `due`, unless the best account has one that carries it on or replaces it.
+
+    Those begin in its first half, and are dropped if it is kept. The next action may begin in its second.
+    """
+    frame, middle = now - 1, (ends[due % _RING, _FIRST] + due) / 2
     while frame > due:
         end = ends[frame % _RING]
         frame = frame - 1 if end[_TEMPLATE] == _NONE else int(end[_FIRST]) - 1
-    if frame < due:
+    if frame + 1 <= middle:
         return False
     for cell in range(len(start)):
-        if start[cell] <= due:
+        if start[cell] <= middle:
             cells[_LEAD, cell] = np.inf
     for frame in range(due + 1, now):
-        if ends[frame % _RING, _FIRST] <= due:
+        if ends[frame % _RING, _FIRST] <= middle:
             ends[frame % _RING, _TEMPLATE] = _NONE
     return True

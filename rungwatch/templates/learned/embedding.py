@@ -1,6 +1,5 @@
 """Training one network for each fold. Each is blind to its own fold, and together they are the embedding."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +10,7 @@ from rungwatch.progress import Progress
 from rungwatch.skeleton.features import FEATURES
 from rungwatch.templates.learned.learner import Learner
 from rungwatch.templates.learned.practice import CROP, Crops, Practice
+from rungwatch.threads import usable_cores
 
 CROPS_A_STEP = 16
 STEPS_A_ROUND = 50
@@ -18,7 +18,6 @@ FRESH_CROPS = 200
 """Made for each half of a batch in each round. Making a crop costs more than learning from it."""
 ROUNDS_KEPT = 6
 SEED = 0
-THREADS = os.cpu_count()
 
 
 def learn_embedding(
@@ -43,7 +42,7 @@ def learn_embedding(
             targets = np.concatenate([crops.targets[row] for crops, row in batch])
             learners[fold].step(features, flat, targets, (round_ + step / STEPS_A_ROUND) / rounds)
 
-    with threadpool_limits(1), ThreadPoolExecutor(THREADS) as threads:
+    with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
         fresh, pools = make(0), []
         scales = {dims: _scale(crops) for dims, crops in zip(halves, fresh, strict=True)}
         for round_ in range(rounds):

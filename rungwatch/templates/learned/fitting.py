@@ -11,7 +11,7 @@ from rungwatch.detection.learned.network import PHASES
 from rungwatch.detection.model import Provenance, Template
 from rungwatch.progress import Progress
 from rungwatch.templates.learned import findings
-from rungwatch.templates.learned.embedding import THREADS, learn_embedding
+from rungwatch.templates.learned.embedding import learn_embedding
 from rungwatch.templates.learned.folds import Folds, folds_of
 from rungwatch.templates.learned.passages import Passage, passage_of
 from rungwatch.templates.learned.practice import Practice
@@ -20,6 +20,7 @@ from rungwatch.templates.learned.traits import traits_of
 from rungwatch.templates.learned.trials import Trial, try_out
 from rungwatch.templates.outcome import Training
 from rungwatch.templates.takes import Take, TrainingSet
+from rungwatch.threads import usable_cores
 
 SHORTEST_MATCH = 0.8
 """As a share of the length of a class's short examples."""
@@ -106,7 +107,7 @@ def _trial(
         return trial
 
     whole = Trial()
-    with ThreadPoolExecutor(THREADS) as threads:
+    with ThreadPoolExecutor(usable_cores()) as threads:
         for trial in threads.map(try_fold, range(folds.count)):
             whole.extend(trial)
     return whole
