@@ -27,6 +27,12 @@ _NAMES_BY_MODULE = {
     "live.dashboard": "Dashboard",
     "live.options": "WatchOptions",
     "live.running": "monitor record",
+    "review.figures": (
+        "plot_confusions plot_counts plot_distances plot_match plot_precision_recall plot_thresholds "
+        "plot_timeline plot_trajectories plot_trend"
+    ),
+    "review.labelling": "serve_labeller",
+    "review.report": "write_evaluation_report write_model_report write_scan_report",
     "templates.classic.options": "ClassicOptions",
     "workflows.archive": "scan",
     "workflows.coverage": "coverage_frame",

@@ -57,9 +57,10 @@ def compare(seen: np.ndarray, example: np.ndarray) -> Likeness:
     """Both are (frames, joints, dims), paired frame by frame. A 3D `example` may meet a 2D `seen`."""
     target = directions(seen)
     body = example[:, : len(BODY_JOINTS)]
-    mirror = body[:, OTHER_SIDE] * np.array([-1, 1, 1])[: body.shape[2]]
-    sides = np.stack([directions(body), directions(mirror)])
-    yaws, pitches, views = _views(example.shape[2], seen.shape[2])
+    sides = np.stack([directions(body), directions(_mirror(body))])
+    tilts = _CAMERA_PITCHES if seen.shape[2] == 2 else [0.0]
+    yaws, pitches = (grid.ravel() for grid in np.meshgrid(_YAWS, tilts))
+    views = _views(yaws, pitches, example.shape[2], seen.shape[2])
 
     few = slice(None, None, max(1, len(seen) // _FRAMES_FITTED))
     tried = _angles(
@@ -75,16 +76,26 @@ def compare(seen: np.ndarray, example: np.ndarray) -> Likeness:
     return Likeness(bool(side), float(yaws[view]), float(pitches[view]), degrees)
 
 
-def _views(example_dims: int, seen_dims: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Yaws, pitches, and the matrices that take an example's row vectors into the performance's space."""
+def as_seen(example: np.ndarray, likeness: Likeness, dims: int) -> np.ndarray:
+    """The example's body joints, held as `likeness` says, in the space of a performance of `dims`."""
+    body = example[:, : len(BODY_JOINTS)]
+    (view,) = _views(np.array([likeness.yaw]), np.array([likeness.pitch]), body.shape[2], dims)
+    return (_mirror(body) if likeness.mirrored else body) @ view
+
+
+def _mirror(body: np.ndarray) -> np.ndarray:
+    return body[:, OTHER_SIDE] * np.array([-1, 1, 1])[: body.shape[2]]
+
+
+def _views(yaw: np.ndarray, pitch: np.ndarray, example_dims: int, seen_dims: int) -> np.ndarray:
+    """The matrices that take an example's row vectors into the performance's space."""
     if example_dims == 2:
-        return np.zeros(1), np.zeros(1), np.eye(2)[None]
-    yaw, pitch = (grid.ravel() for grid in np.meshgrid(_YAWS, _CAMERA_PITCHES if seen_dims == 2 else [0.0]))
+        return np.eye(2)[None]
     zero = np.zeros_like(yaw)
     left = np.stack([np.cos(yaw), zero, np.sin(yaw)], axis=1)
     away = np.stack([-np.sin(yaw), zero, np.cos(yaw)], axis=1)
     up = np.cos(pitch)[:, None] * [0, 1, 0] + np.sin(pitch)[:, None] * away
-    return yaw, pitch, np.stack([left, up, away] if seen_dims == 3 else [-left, -up], axis=2)
+    return np.stack([left, up, away] if seen_dims == 3 else [-left, -up], axis=2)
 
 
 def _angles(vectors: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -71,3 +71,17 @@ def sample(pieces: Sequence[Sequence[Interval]], count: int = SAMPLES) -> list[l
         number, piece = pool[index]
         drawn[number].append(Moment("sample", *piece))
     return drawn
+
+
+def encode_moment(moment: Moment) -> dict[str, Any]:
+    action = moment.action
+    return {
+        "kind": moment.kind,
+        "start": round(moment.start, 3),
+        "end": round(moment.end, 3),
+        "label": moment.label,
+        "person": moment.person,
+        "score": moment.score and round(moment.score, 3),
+        "action": action and (action.start, action.end),
+        "confusedWith": moment.confused_with,
+    }

@@ -16,7 +16,7 @@ from rungwatch.skeleton.recording import Recording
 TIME_STEP = 0.001
 POSITION_STEPS = {2: 0.5, 3: 0.005}
 """Pixels and metres: finer than a player can show."""
-_BONES = [bone for bone in bones(BODY_JOINTS) if HEAD not in bone]
+BONES = [bone for bone in bones(BODY_JOINTS) if HEAD not in bone]
 
 
 def scene_of(recording: Recording) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def scene_of(recording: Recording) -> dict[str, Any]:
     return {
         "dims": recording.dims,
         "frameSize": recording.source.frame_size,
-        "bones": _BONES,
+        "bones": BONES,
         "head": HEAD,
         "trunk": [*SHOULDERS, *HIPS[::-1]],
     }

@@ -11,7 +11,7 @@ from rungwatch.detection.scoring import Outcome
 from rungwatch.detection.spans import seconds
 from rungwatch.progress import Progress
 from rungwatch.review.footage import FootageChoice
-from rungwatch.review.moments import Moment, moments_of, sample, unflagged
+from rungwatch.review.moments import Moment, encode_moment, moments_of, sample, unflagged
 from rungwatch.review.motion import encode_spans, encode_template
 from rungwatch.review.replays import encode_replay, excerpts, played
 from rungwatch.review.tracks import curve_step, encode_people
@@ -80,20 +80,6 @@ def report_data(
             [{"label": t.label, "unsafe": t.unsafe, "motion": encode_template(t)} for t in model.templates]
             for model in models
         ],
-    }
-
-
-def encode_moment(moment: Moment) -> dict[str, Any]:
-    action = moment.action
-    return {
-        "kind": moment.kind,
-        "start": round(moment.start, 3),
-        "end": round(moment.end, 3),
-        "label": moment.label,
-        "person": moment.person,
-        "score": moment.score and round(moment.score, 3),
-        "action": action and (action.start, action.end),
-        "confusedWith": moment.confused_with,
     }
 
 

@@ -32,7 +32,7 @@ export class Comparison {
     const [{ player, twin }, { match, motion }, show] = [this, replay, ++this.#shows];
     const example = match && (await Motion.decode(template.motion));
     if (show !== this.#shows) return;
-    this.#match = null;
+    this.#match = player.box = null;
     player.marked = match?.limbs[0]?.[2] ?? [];
     this.#setFootage(replay, recording);
     const time = play ? motion.start : (start + end) / 2;
@@ -46,7 +46,10 @@ export class Comparison {
     twin.angle = dims === motion.scene.dims ? player.stage.angle : { yaw: 0, pitch: match.pitch + 0.05 };
     twin.setScene(example.scene);
     twin.caption.textContent = `Template: ${template.label}${match.mirrored ? ", mirrored" : ""}`;
-    this.#match = { ...match, frames, box: boxAround(frames, dims) };
+    let box = boxAround(frames, dims);
+    const own = player.motion.boxOver(start, end, person);
+    if (own && dims === 3 && motion.scene.dims === 3) [player.box, box] = atOneScale(own, box);
+    this.#match = { ...match, frames, box };
     player.draw();
   }
 
@@ -90,6 +93,15 @@ export class Comparison {
     const note = el("p", {}, "Mean angle from the template. The first is drawn thick, with its joints ringed.");
     this.limbs.replaceChildren(...(rows.length ? [el("h3", {}, "Least agreement"), ...rows, note] : []));
   }
+}
+
+/** Two boxes grown to one size, sideways and upwards, so that the people in them are drawn equally large. */
+function atOneScale(...boxes) {
+  const size = [0, 1, 2].map((d) => Math.max(...boxes.map(({ low, high }) => high[d] - low[d])));
+  return boxes.map((box) => {
+    const low = size.map((length, d) => (d === 1 ? box.low[d] : (box.low[d] + box.high[d] - length) / 2));
+    return { low, high: low.map((value, d) => value + size[d]) };
+  });
 }
 
 /** A pose mirrored and turned as `Likeness` in limbs.py says. */

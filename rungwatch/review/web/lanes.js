@@ -14,7 +14,7 @@ export function personLanes(recording, items) {
   const own = new Map(recording.people.map(({ name }) => [name, []]));
   const others = [];
   for (const item of items) (own.get(item.person ?? recording.people[0]?.name) ?? others).push(item);
-  const lanes = recording.people.map(({ name, seen }) => ({ name: personName(name), seen, items: own.get(name) }));
+  const lanes = recording.people.map(({ name, seen }) => ({ name: personName(name), person: name, seen, items: own.get(name) }));
   const crowd = lanes.length > MOST_LANES ? lanes.toSorted((a, b) => b.items.length - a.items.length).slice(MOST_LANES - 1) : [];
   if (lanes.length && !crowd.length && !others.length) return lanes;
   const unseen = uncovered(recording, crowd.flatMap(({ seen }) => seen.map(([start, end]) => ({ start, end }))));

@@ -15,6 +15,7 @@ function addTrajectory(player, own) {
   const corner = high.map((value, d) => Math.max((value - low[d]) * scale, 0.3));
   const stage = new Stage(player.stages, "Principal components");
   stage.setScene({ dims: 3 });
+  stage.emptyText = "";
   stage.angle = { yaw: 0.6, pitch: 0.35 };
   stage.overlay = (context, place) => {
     const at = (point) => place(point.map((value, d) => (value - low[d]) * scale));

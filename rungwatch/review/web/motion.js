@@ -68,14 +68,19 @@ export class Motion {
     return { low: between(a.low, b.low), high: between(a.high, b.high) };
   }
 
+  /** The box around one person, or everybody, between two times. */
+  boxOver(from, to, person) {
+    const pieces = this.tracks
+      .filter((track) => person == null || track.person === person)
+      .map((track) => track.points.subarray(...[from, to].map((time) => track.countUpTo(time) * track.width)));
+    return boxAround(pieces, this.scene.dims);
+  }
+
   #box(block, person) {
     const key = JSON.stringify([block, person]);
     if (!this.#boxes.has(key)) {
       const [from, to] = [block - REACH, block + REACH + 1].map((i) => this.start + i * BLOCK);
-      const pieces = this.tracks
-        .filter((track) => person == null || track.person === person)
-        .map((track) => track.points.subarray(...[from, to].map((time) => track.countUpTo(time) * track.width)));
-      this.#boxes.set(key, boxAround(pieces, this.scene.dims));
+      this.#boxes.set(key, this.boxOver(from, to, person));
     }
     return this.#boxes.get(key);
   }

@@ -22,6 +22,8 @@ export class Player {
   marked = [];
   /** Gives the picture under the skeleton: {pictureAt(time, speed)}, with speed 0 while paused. */
   footage = null;
+  /** A box to look at, in place of following the people. */
+  box = null;
   #options = {};
   #loads = 0;
   #animation = 0;
@@ -145,7 +147,7 @@ export class Player {
       return points ? [{ points, label, tone: isChosen ? "plain" : "faint", marked: isChosen ? this.marked : [] }] : [];
     });
     const picture = this.footage?.pictureAt(time, this.isPlaying ? Number(this.speed.value) : 0);
-    this.stage.draw(poses, { box: motion.boxAt(time, person), picture });
+    this.stage.draw(poses, { box: this.box ?? motion.boxAt(time, person), picture });
     this.slider.value = time;
     this.readout.textContent = this.format(time);
     this.onTime(time);

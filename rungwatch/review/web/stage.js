@@ -14,10 +14,14 @@ export class Stage {
   /** Draws on top of everything, given the context and the function from a point to its place. */
   overlay = null;
   wholeFrame = false;
+  /** It cannot be turned. */
+  isFixed = false;
+  emptyText = "Nobody in view";
+  floorLevel = 0;
   #scene = null;
   #shown = { poses: [] };
   #box = null;
-  #view = { centre: [0, 0], scale: 1 };
+  #view = null;
 
   constructor(parent, caption = "") {
     this.canvas = el("canvas", { role: "img", "aria-label": "Skeleton view" });
@@ -40,7 +44,6 @@ export class Stage {
     this.#box = null;
     this.canvas.tabIndex = scene.dims === 3 ? 0 : -1;
     this.canvas.classList.toggle("turnable", scene.dims === 3);
-    this.hint.textContent = scene.dims === 3 ? "Drag to turn" : "";
   }
 
   /**
@@ -55,11 +58,10 @@ export class Stage {
     this.redraw();
   }
 
-  /** The image pixel under a pointer event, in a 2D scene. */
-  pixelAt({ offsetX, offsetY }) {
-    const { centre, scale } = this.#view;
-    const { clientWidth, clientHeight } = this.canvas;
-    return [centre[0] + (offsetX - clientWidth / 2) / scale, centre[1] + (offsetY - clientHeight / 2) / scale];
+  /** What lies under a pointer event: a pixel of a 2D scene, or x and z in a 3D one that is seen from straight above. */
+  pointAt({ offsetX, offsetY }) {
+    const { origin, centre, scale } = this.#view;
+    return [offsetX, offsetY].map((offset, d) => centre[d] + (offset - origin[d]) / scale);
   }
 
   redraw() {
@@ -73,17 +75,19 @@ export class Stage {
     context.font = `600 12px ${getComputedStyle(this.root).fontFamily}`;
     const { poses, floor, picture } = this.#shown;
     const { dims, frameSize } = this.#scene;
+    this.hint.textContent = dims === 3 && !this.isFixed ? "Drag to turn" : "";
     const box = frameSize && (this.wholeFrame || !this.#box) ? { low: [0, 0], high: frameSize } : this.#box;
     if (box) {
       const place = dims === 3 ? this.#spaceView(box, width, height) : this.#flatView(box, width, height);
-      if (dims === 3) this.#drawFloor(context, place, box, floor ?? box.low[1]);
+      this.floorLevel = floor ?? box.low[1];
+      if (dims === 3) this.#drawFloor(context, place, box, this.floorLevel);
       else if (frameSize) drawFrame(context, place([0, 0]), place(frameSize), picture);
       for (const pose of poses) this.#drawPose(context, pose, place);
       this.overlay?.(context, place);
     }
-    if (!poses.length && !picture && !this.overlay) {
+    if (!poses.length && !picture) {
       context.fillStyle = "#5a6776";
-      context.fillText("Nobody in view", width / 2, height / 2);
+      context.fillText(this.emptyText, width / 2, height / 2);
     }
   }
 
@@ -91,7 +95,7 @@ export class Stage {
     const room = this.wholeFrame ? 1 : 0.74;
     const scale = room * Math.min(width / (high[0] - low[0] || 1), height / (high[1] - low[1] || 1));
     const centre = low.map((value, d) => (value + high[d]) / 2);
-    this.#view = { centre, scale };
+    this.#view = { origin: [width / 2, height / 2], centre, scale };
     return ([x, y]) => [width / 2 + (x - centre[0]) * scale, height / 2 + (y - centre[1]) * scale, 0];
   }
 
@@ -99,8 +103,9 @@ export class Stage {
     const [size, centre] = [low.map((value, d) => high[d] - value), low.map((value, d) => (value + high[d]) / 2)];
     const { yaw, pitch } = this.angle;
     const across = Math.max(Math.hypot(size[0], size[2]), 1);
-    const tall = Math.max(size[1], 1.5) * Math.cos(pitch) + across * Math.abs(Math.sin(pitch)) * 0.6;
+    const tall = Math.max(size[1], 1.5) * Math.cos(pitch) + across * Math.abs(Math.sin(pitch)) * (1 - 0.4 * Math.cos(pitch));
     const scale = Math.min((0.9 * width) / across, (0.8 * height) / tall);
+    this.#view = { origin: [width / 2, height * 0.52], centre: [centre[0], centre[2]], scale: -scale };
     // With no turn this is the sensor's own view: z runs away from it, and x to its left.
     return (point) => {
       const [x, y, z] = point.map((value, d) => value - centre[d]);
@@ -169,7 +174,7 @@ export class Stage {
   }
 
   #drag(down) {
-    if (this.#scene?.dims !== 3) return;
+    if (this.#scene?.dims !== 3 || this.isFixed) return;
     this.canvas.setPointerCapture(down.pointerId);
     let last = down;
     this.canvas.onpointermove = (move) => {
@@ -180,6 +185,7 @@ export class Stage {
   }
 
   #turn(yaw, pitch) {
+    if (this.isFixed) return;
     this.angle.yaw += yaw;
     this.angle.pitch = clamp(this.angle.pitch + pitch, -0.3, 1.4);
     this.onTurn();

@@ -6,6 +6,7 @@ import { clamp, clock, el, shortcuts, svg } from "review/dom.js";
 const COLUMNS = 1000; // Things closer together than one part in this many are drawn as one.
 const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200];
 const MAX_ROWS = 4;
+const HIGHEST_RATIO = 2.5; // Thresholds. Greater distances are drawn at this height.
 const SHORTEST_VIEW = 2;
 const LONGEST_JOIN = 1.5; // Seconds without a value across which a curve is still joined.
 
@@ -14,7 +15,8 @@ export class Timeline {
   #data = { start: 0, end: 1, lanes: [], curves: [] };
   #rows = new Map();
   #selected = null;
-  #time = null;
+  time = null;
+  #range = {};
 
   constructor(parent, { onSelect = null, onSeek = null, format = clock } = {}) {
     Object.assign(this, { onSelect, onSeek, format });
@@ -29,9 +31,10 @@ export class Timeline {
     this.axis = el("div", { class: "axis" });
     this.body = el("div", { class: "rows" });
     this.cursor = el("div", { class: "cursor screen-only", hidden: true });
+    this.range = el("div", { class: "range screen-only", hidden: true });
     const head = el("div", { class: "row head" }, el("div", { class: "name" }, zoom), this.axis);
     const attributes = { class: "timeline", tabindex: 0, role: "group", "aria-label": "Timeline" };
-    this.root = el("div", attributes, head, this.body, this.cursor);
+    this.root = el("div", attributes, head, this.body, this.range, this.cursor);
     parent.append(this.root);
     this.keys = {
       "+": () => this.zoom(0.5),
@@ -45,7 +48,8 @@ export class Timeline {
     new ResizeObserver(() => this.#drawAxis()).observe(this.axis);
   }
 
-  load({ start, end, lanes, curves = [] }, { keepView = false } = {}) {
+  load({ start, end, lanes, curves = [], selected = this.#selected }, { keepView = false } = {}) {
+    this.#selected = selected;
     const wasZoomed = this.view[0] > this.#data.start || this.view[1] < this.#data.end;
     this.#data = { start, end: Math.max(end, start + 0.1), lanes, curves };
     this.#rows = new Map(lanes.map((lane) => [lane, stack(lane.items, MAX_ROWS)]));
@@ -60,7 +64,7 @@ export class Timeline {
     this.#draw();
   }
 
-  zoom(factor, around = this.#time) {
+  zoom(factor, around = this.time) {
     const [from, to] = this.view;
     const fixed = around != null && around >= from && around <= to ? around : (from + to) / 2;
     const kept = Math.max(factor, SHORTEST_VIEW / (to - from));
@@ -74,10 +78,18 @@ export class Timeline {
   }
 
   setCursor(time) {
-    this.#time = time;
+    this.time = time;
     const share = time == null ? -1 : this.#share(time);
     this.cursor.hidden = share < 0 || share > 1;
     this.cursor.style.setProperty("--at", share);
+  }
+
+  /** Outline a marked range, which may have only its start. */
+  setRange(range) {
+    this.#range = range;
+    const [from, to] = [range.start, range.end ?? range.start].map((time) => this.#share(time));
+    this.range.hidden = !(to >= 0 && from <= 1);
+    this.range.style.cssText = `--at:${clamp(from, 0, 1)};--to:${clamp(to, 0, 1)}`;
   }
 
   select(item) {
@@ -102,7 +114,8 @@ export class Timeline {
       ...this.#data.lanes.map((lane) => row("lane", lane.name, this.#lane(lane))),
       ...this.#data.curves.map((curve) => row("curve", curve.name, this.#curve(curve))),
     );
-    this.setCursor(this.#time);
+    this.setCursor(this.time);
+    this.setRange(this.#range);
   }
 
   #drawAxis() {
@@ -175,14 +188,14 @@ export class Timeline {
   /** Dragging the axis scrubs, dragging a lane pans, and a click selects or seeks. */
   #drag(down) {
     if (down.button || !down.target.closest(".track, .axis")) return;
-    const [grabbed, item] = [this.#timeAt(down), down.target.closest(".item")?.item];
+    const [grabbed, item] = [this.timeAt(down), down.target.closest(".item")?.item];
     const isScrubbing = this.onSeek && this.axis.contains(down.target);
     let hasMoved = false;
     this.root.setPointerCapture(down.pointerId);
     this.root.onpointermove = (move) => {
       hasMoved ||= Math.abs(move.clientX - down.clientX) > 4;
-      if (hasMoved && isScrubbing) this.onSeek(this.#timeAt(move));
-      else if (hasMoved) this.setView(...this.view.map((time) => time + grabbed - this.#timeAt(move)));
+      if (hasMoved && isScrubbing) this.onSeek(this.timeAt(move));
+      else if (hasMoved) this.setView(...this.view.map((time) => time + grabbed - this.timeAt(move)));
     };
     this.root.onpointerup = () => {
       if (!hasMoved && item && this.onSelect) this.onSelect(item);
@@ -194,12 +207,12 @@ export class Timeline {
   #wheel(event) {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), this.#timeAt(event));
+    this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), this.timeAt(event));
   }
 }
 
-/** Distances from 0 to infinity as heights from the bottom to the top, with the threshold half way. */
-const depth = (ratio) => 4 + 92 / (1 + ratio);
+/** Percents down from the top of a curve's row. */
+const depth = (ratio) => 92 - 78 * Math.min(ratio / HIGHEST_RATIO, 1);
 
 /** A row number for each range, so that ranges which overlap by more than a little lie on different rows. */
 export function stack(ranges, maxRows) {
