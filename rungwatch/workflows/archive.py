@@ -150,11 +150,21 @@ def _scan_file(
         ahead = has_spare_core and not is_video(file.path)
         return made_ahead(file.chunks(progress)) if ahead else file.chunks(progress)
 
+    legible = file.name.encode(errors="backslashreplace").decode()
+    if legible != file.name:
+        return [
+            Scan(
+                Source(legible),
+                error=f"{legible}: the name is not UTF-8, so no table can hold it. Rename it.",
+            )
+        ]
     try:
         found = scan_stream(model, file.name, chunks, sensitivity, traces)
     except CancelledError:
         raise
     except Exception as error:  # However one file fails, the thousands after it must be scanned.
-        found = Scan(Source(file.name), error=f"{file.name}: could not be scanned ({error!r}).")
+        found = Scan(
+            Source(file.name), error=f"{file.name}: could not be scanned ({type(error).__name__}: {error})."
+        )
     progress(f"Scanning {file.name}", 1)
     return [replace(found, chunks=tuple)]  # What comes back from a cluster must be plain data.

@@ -60,7 +60,7 @@ def scan(
     """
     from rungwatch.capture.files import find_recordings
     from rungwatch.cli.outputs import check_clips_folder, check_outputs, spare_recordings_and_labels
-    from rungwatch.cli.printing.scans import say_scans
+    from rungwatch.cli.printing.scans import note_failures, say_scans
     from rungwatch.detection.model_file import load_model
     from rungwatch.tables import check_table_path, write_table
     from rungwatch.workflows import archive
@@ -91,17 +91,18 @@ def scan(
             journal=journal or until_done,
             progress=progress,
         )
-    # An empty table in place of an earlier one would lose its events and read as a safe shift.
-    read_some = any(scan.recorded or not scan.error for scan in scans)
-    if read_some:
-        write_events(scans.events, output)
-    with redirect_stdout(sys.stdout if output else sys.stderr):
-        say_scans(model, scans)
-    if read_some and output:
-        note(f"Events: {output}")
     if coverage:
         write_table(coverage_frame(scans), coverage)
-    if read_some and report:
+    # An empty table in place of an earlier one would lose its events and read as a safe shift.
+    if all(scan.error and not scan.recorded for scan in scans):
+        note_failures(scans)
+        raise typer.Exit(1)
+    write_events(scans.events, output)
+    with redirect_stdout(sys.stdout if output else sys.stderr):
+        say_scans(model, scans)
+    if output:
+        note(f"Events: {output}")
+    if report:
         from rungwatch.review.report import write_scan_report
 
         with progress_bar() as progress:
@@ -116,7 +117,7 @@ def scan(
                 progress=progress,
             )
         note(f"Report: {report}")
-    if read_some and clips:
+    if clips:
         from rungwatch.workflows.clips import write_clips
 
         with progress_bar() as progress:

@@ -42,6 +42,10 @@ def say_scans(model: Model, scans: Sequence[Scan]) -> None:
         note(f"... and {len(remarks) - REMARKS_SHOWN} more remarks. --coverage lists them all.")
     if summary.failed:
         say(f"INCOMPLETE: {counted(summary.failed, 'recording')} could not be scanned in full.")
+    note_failures(scans)
+
+
+def note_failures(scans: Sequence[Scan]) -> None:
     for scan in scans:
         if scan.error:
             kept = f" Its first {duration(scan.recorded)} was scanned." if scan.recorded else ""
