@@ -28,7 +28,9 @@ def usual_units(recordings: Sequence[Sequence[Stretch]], channels: Sequence[Chan
         gravities = [gravity for block in seconds if (gravity := _gravity(block))]
         if 2 * len(gravities) > len(seconds):
             gravity = median_low(gravities)
-            units[channels[acc[0]].group] = _nearest(gravity, GRAVITIES, 1.2) or 2.0 ** round(np.log2(gravity))
+            units[channels[acc[0]].group] = _nearest(gravity, GRAVITIES, 1.2) or 2.0 ** round(
+                np.log2(gravity)
+            )
         if gyro and seconds:
             turns = [turn for block in seconds if (turn := _radian(block))]
             fastest = np.quantile(np.abs(np.concatenate(seconds)[:, 3:]), 0.999)
@@ -42,7 +44,10 @@ def convert(stretches: Sequence[Stretch], channels: Sequence[Channel], units: Un
     notes = []
     for acc, gyro in _motion_sensors(channels):
         seconds = _seconds(stretches, acc + gyro)
-        for rows, measure, mistakes, slack in ((acc, _gravity, _MISTAKES, 1.15), (gyro, _radian, (DEGREE,), 3)):
+        for rows, measure, mistakes, slack in (
+            (acc, _gravity, _MISTAKES, 1.15),
+            (gyro, _radian, (DEGREE,), 3),
+        ):
             if not rows or not len(seconds) or (name := channels[rows[0]].group) not in units:
                 continue
             ratio = (measure(seconds) or units[name]) / units[name]

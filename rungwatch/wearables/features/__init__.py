@@ -1,4 +1,1 @@
-"""Describing windows of samples with numbers.
-
-Windows are arrays whose last axis is time. Every function returns (windows, features).
-"""
+"""Describing windows of samples, (windows, signals, samples), with numbers: (windows, features)."""

@@ -1,25 +1,14 @@
 """The default method's features for whatever channels a recording has."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from rungwatch.wearables.channels import Channel, places_of, triple
 from rungwatch.wearables.features import motion
 from rungwatch.wearables.features.kernels import orientations
+from rungwatch.wearables.features.shapes import Shapes
 from rungwatch.wearables.features.summaries import Spectra, correlations, distribution, joined, power_of
-
-
-class Layout(NamedTuple):
-    """A row of features holds these three parts, in this order."""
-
-    free: int
-    """How many features do not depend on the angle at which sensors are worn."""
-    worn: int
-    postures: int
-    """Three for each accelerometer."""
 
 
 class DefaultFeatures:
@@ -30,34 +19,41 @@ class DefaultFeatures:
         self._lone_gyros = [gyro for acc, gyro in pairs if gyro and not acc]
         taken = {row for acc, gyro in self._sensors for row in acc + gyro}
         self._others = [row for row in range(len(channels)) if row not in taken]
-        parts = self._parts(np.ones((len(channels), length), np.float32), np.zeros(1, int))
-        self.layout = Layout(*(sum(piece.shape[1] for piece in part) for part in parts))
+        self._shapes = {signals: Shapes(signals, length, rate) for signals in (3, 5)}
 
-    def __call__(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """For the windows of `values`, (channels, samples), that begin at `starts`."""
-        return joined(*(piece for part in self._parts(values, starts) for piece in part))
+    def __call__(self, windows: np.ndarray) -> np.ndarray:
+        return joined(*self._parts(windows))
 
-    def _parts(self, values: np.ndarray, starts: np.ndarray) -> tuple[list[np.ndarray], ...]:
-        def cut(signals: np.ndarray) -> np.ndarray:
-            return np.moveaxis(sliding_window_view(signals, self._length, axis=-1), -2, 0)[starts]
-
-        free, worn, postures, activity = [], [], [], []
+    def _parts(self, windows: np.ndarray) -> Iterator[np.ndarray]:
+        uprights = []
         for acc_rows, gyro_rows in self._sensors:
-            acc, gyro, tracked = cut(values[acc_rows]), None, None
+            acc, gyro, tracked = windows[:, acc_rows], None, None
             if gyro_rows:
-                gyro = cut(values[gyro_rows])
-                tracked = motion.track(acc, cut(orientations(values[gyro_rows], self._rate)))
-                free.append(motion.ground_features(gyro, tracked, self._spectra, self._rate))
-            free.append(motion.body_features(acc, gyro, self._spectra))
-            worn.append(motion.worn_features(acc, gyro, tracked))
-            postures.append(motion.posture(acc))
-            activity += [np.linalg.norm(values[rows], axis=0) for rows in (acc_rows, gyro_rows) if rows]
-        if len(self._sensors) > 1:
-            free.append(correlations(cut(np.array(activity))))  # Whether limbs move together or in turn.
+                gyro = windows[:, gyro_rows]
+                tracked = motion.track(acc, orientations(gyro, self._rate))
+            uprights.append(upright := motion.upright(acc, gyro, tracked))
+            if tracked:
+                yield motion.ground_features(upright, tracked, self._spectra, self._rate)
+            yield motion.body_features(acc, gyro, self._spectra)
+            yield motion.worn_features(acc, gyro, tracked)
+            yield motion.posture(acc)
+            yield self._shapes[upright.shape[1]].responses(upright)
+            yield self._shapes[upright.shape[1]].following(upright[:, 1:])
+        if len(uprights) > 1:
+            yield from self._of_whole_body(uprights)
         if self._others:
-            speeds = [np.linalg.norm(values[rows], axis=0) for rows in self._lone_gyros]
-            free.append(self._of_any_signal(cut(np.array([*values[self._others], *speeds]))))
-        return free, worn, postures
+            speeds = [np.linalg.norm(windows[:, rows], axis=1, keepdims=True) for rows in self._lone_gyros]
+            yield self._of_any_signal(np.concatenate([windows[:, self._others], *speeds], 1))
+
+    def _of_whole_body(self, uprights: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """Whether limbs move together or in turn, and their average, which follows the centre of mass."""
+        count = min(upright.shape[1] for upright in uprights)
+        together = np.stack([upright[:, :count] for upright in uprights], 1)
+        average = together.mean(1)
+        yield from (correlations(together[:, :, signal]) for signal in range(count))
+        yield self._shapes[count].following(together[:, :, 1])
+        yield self._shapes[count].responses(average)
+        yield self._of_any_signal(15 * average)
 
     def _of_any_signal(self, signals: np.ndarray) -> np.ndarray:
         centred = signals - signals.mean(-1, keepdims=True)

@@ -3,34 +3,41 @@
 import numpy as np
 from numba import njit
 
+TAPS = 9
 _SUMS = {"reassoc", "contract"}  # Lets sums be vectorised, and assumes nothing about NaN or infinity.
 
 
 @njit(cache=True, nogil=True)
 def orientations(gyro: np.ndarray, rate: float) -> np.ndarray:
-    """Integrate rad/s, (3, samples), to the rotation from the sensor's axes to fixed ones: (3, 3, samples)."""
-    turns = np.empty((3, 3, gyro.shape[1]), np.float32)
+    """Integrate rad/s to the rotation from the sensor's axes to its first ones: (windows, 3, 3, samples)."""
+    turns = np.empty((len(gyro), 3, 3, gyro.shape[2]), np.float32)
+    for window in range(len(gyro)):
+        _integrate(gyro[window], 0.25 / rate, turns[window])
+    return turns
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _integrate(gyro: np.ndarray, quarter_period: float, turns: np.ndarray) -> None:
     w, x, y, z = 1.0, 0.0, 0.0, 0.0
     for t in range(gyro.shape[1]):
         if t:
-            a = (gyro[0, t - 1] + gyro[0, t]) / (4 * rate)
-            b = (gyro[1, t - 1] + gyro[1, t]) / (4 * rate)
-            c = (gyro[2, t - 1] + gyro[2, t]) / (4 * rate)
+            a = (gyro[0, t - 1] + gyro[0, t]) * quarter_period
+            b = (gyro[1, t - 1] + gyro[1, t]) * quarter_period
+            c = (gyro[2, t - 1] + gyro[2, t]) * quarter_period
             d = 1 - (a * a + b * b + c * c) / 3  # With the scaling below, tan's series to third order.
+            scale = 1 / np.sqrt(a * a + b * b + c * c + d * d)
+            a, b, c, d = a * scale, b * scale, c * scale, d * scale
             w, x, y, z = (
                 w * d - x * a - y * b - z * c,
                 w * a + x * d + y * c - z * b,
                 w * b - x * c + y * d + z * a,
                 w * c + x * b - y * a + z * d,
             )
-            size = (w * w + x * x + y * y + z * z) ** 0.5
-            w, x, y, z = w / size, x / size, y / size, z / size
         turns[0, 0, t], turns[0, 1, t] = 1 - 2 * (y * y + z * z), 2 * (x * y - w * z)
         turns[0, 2, t], turns[1, 0, t] = 2 * (x * z + w * y), 2 * (x * y + w * z)
         turns[1, 1, t], turns[1, 2, t] = 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)
         turns[2, 0, t], turns[2, 1, t] = 2 * (x * z - w * y), 2 * (y * z + w * x)
         turns[2, 2, t] = 1 - 2 * (x * x + y * y)
-    return turns
 
 
 @njit(cache=True, nogil=True, fastmath=_SUMS)
@@ -61,3 +68,33 @@ def moments(signals: np.ndarray) -> np.ndarray:
         result[3, row] = fourth / count / (variance * variance)
         result[4, row] = step_third / (count - 1) / (step_variance * np.sqrt(step_variance))
     return result
+
+
+@njit(cache=True, nogil=True, fastmath=_SUMS)
+def shares_above(
+    signals: np.ndarray, taps: np.ndarray, sources: np.ndarray, gaps: np.ndarray, levels: np.ndarray
+) -> np.ndarray:
+    """The share of each window in which each filter's output is above each of its levels.
+
+    Filter `k` adds up two signals, `sources[k]`, weighted by `taps[k]`, (2, TAPS), at `gaps[k]` samples apart.
+    """
+    shares = np.empty((len(signals), *levels.shape), np.float32)
+    output = np.empty(signals.shape[2], np.float32)
+    for window in range(len(signals)):
+        for k in range(len(taps)):
+            gap = np.uintp(gaps[k])
+            count = np.uintp(signals.shape[2] - (TAPS - 1) * gaps[k])
+            first, second = sources[k, 0], sources[k, 1]
+            for t in range(count):
+                total = np.float32(0)
+                for tap in range(TAPS):
+                    at = t + np.uintp(tap) * gap  # Unsigned, which spares a test for negative indices.
+                    total += taps[k, 0, tap] * signals[window, first, at]
+                    total += taps[k, 1, tap] * signals[window, second, at]
+                output[t] = total
+            for number in range(levels.shape[1]):
+                level, above = levels[k, number], np.float32(0)
+                for t in range(count):
+                    above += np.float32(output[t] > level)
+                shares[window, k, number] = above / count
+    return shares

@@ -21,6 +21,8 @@ from rungwatch.wearables.features.summaries import (
 )
 
 _COHERENCE_BANDS_HZ = (0.1, 1.3, 3.1, np.inf)
+_TURNING = 0.3
+"""A limb that swings at 1 rad/s feels about this many g."""
 _FLIPS = np.array([False, True, True, False, True, True])
 """Which of the six body-axis signals change sign with the swing axis, whose sign is arbitrary."""
 
@@ -77,15 +79,25 @@ def body_features(acc: np.ndarray, gyro: np.ndarray | None, spectra: Spectra) ->
     )
 
 
-def ground_features(gyro: np.ndarray, tracked: Tracked, spectra: Spectra, rate: float) -> np.ndarray:
-    """Rising, turning and tilting, which a swinging limb hides from the accelerometer alone."""
+def upright(acc: np.ndarray, gyro: np.ndarray | None, tracked: Tracked | None) -> np.ndarray:
+    """Total, upward and level acceleration; with a gyroscope, total and upright turning on a like scale."""
+    if gyro is None or tracked is None:
+        up, moving = posture(acc), _centred(acc)
+        lift = _along(moving, up)
+        return np.stack([_size(acc) - 1, lift, _size(moving - up[..., None] * lift[:, None])], 1)
     lift, yaw = (np.einsum("wit,wit->wt", vector, tracked.up) for vector in (tracked.linear, gyro))
+    return np.stack([_size(acc) - 1, lift, _size(tracked.level), _TURNING * _size(gyro), _TURNING * yaw], 1)
+
+
+def ground_features(standing: np.ndarray, tracked: Tracked, spectra: Spectra, rate: float) -> np.ndarray:
+    """Rising, turning and tilting, which a swinging limb hides from the accelerometer. Takes `upright`."""
+    lift, level, spin, yaw = standing[:, 1], standing[:, 2], standing[:, 3], standing[:, 4] / _TURNING
     tilt = _centred(tracked.up)
     climb, heading = (_centred(np.cumsum(signal, -1)) / rate for signal in (lift, yaw))
-    signals = np.stack([lift, _size(tracked.level), _size(tilt), 5 * climb, yaw, heading], 1)
+    signals = np.stack([lift, level, _size(tilt), 5 * climb, yaw, heading], 1)
     each = power_of(spectra.of(np.concatenate([lift[:, None], yaw[:, None], tracked.level, tilt], 1)))
     power = np.stack([each[:, 0], each[:, 1], each[:, 2:5].sum(1), each[:, 5:].sum(1)], 1)
-    together = np.concatenate([signals[:, :4], np.stack([_size(gyro), _size(tracked.linear)], 1)], 1)
+    together = np.concatenate([signals[:, :4], np.stack([spin, _size(tracked.linear)], 1)], 1)
     return joined(distribution(signals, 0.02), spectra.band_levels(power), correlations(together))
 
 

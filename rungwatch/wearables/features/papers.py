@@ -11,6 +11,7 @@ HANDY_FREQUENCY = tuple(
     f"fft_{name}" for name in ("mean", "max", "min", "normalised", "energy", "phase", "band_power")
 )
 PHYSIO = ("mean", "mode", "median", "max", "min", "variance")
+STATISTICS = {"coniot": CONIOT, "handy": HANDY_TIME + HANDY_FREQUENCY, "physio": PHYSIO}
 
 CUTOFF_HZ = 25.0
 ENTROPY_BINS = 10

@@ -46,7 +46,9 @@ class Recording:
             channels = {channel: signal for part in parts for channel, signal in part.channels.items()}
             return Signals(self.name, channels, zeros[0] if zeros else None, notes)
         if len(zeros) < len(parts):
-            raise RungwatchError(f"{self.name}: only some of its files give dates, so they cannot be lined up.")
+            raise RungwatchError(
+                f"{self.name}: only some of its files give dates, so they cannot be lined up."
+            )
         if len({zero.tzinfo is None for zero in zeros}) > 1:
             raise RungwatchError(
                 f"{self.name}: some of its files give local time and others UTC. "
@@ -73,6 +75,11 @@ def find_recordings(inputs: Iterable[str | Path]) -> list[str]:
             raise RungwatchError(f"{given}: holds no recordings from worn sensors. Check the path.")
         found += [str(given) if path == Path(given) else str(path) for path in inside]
     return list({Path(name).resolve(): name for name in found}.values())
+
+
+def files_of(recordings: Iterable[str]) -> list[Path]:
+    """What must not be written over."""
+    return [file for path in map(Path, recordings) for file in (_files_in(path) if path.is_dir() else [path])]
 
 
 def _recordings_in(folder: Path) -> Iterator[Path]:
@@ -105,7 +112,9 @@ def _belong_together(files: Sequence[Path]) -> bool:
 def _is_listing(file: Path) -> bool:
     """Labels and earlier results are often kept beside the recordings."""
     try:
-        return file.suffix.lower() != ".zip" and bool({"recording", "worker"} & set(open_table(file).keys[:1]))
+        return file.suffix.lower() != ".zip" and bool(
+            {"recording", "worker"} & set(open_table(file).keys[:1])
+        )
     except RungwatchError:
         return False
 

@@ -102,7 +102,9 @@ class E4Session:
             copy = Path(folder, "member.csv")
             with self._archive() as archive, archive.open(member) as packed, copy.open("wb") as unpacked:
                 if archive.getinfo(member).file_size > MAX_UNPACKED_BYTES:
-                    raise RungwatchError(f"{self.path}: {member} unpacks to over 512 MiB, which no E4 file does.")
+                    raise RungwatchError(
+                        f"{self.path}: {member} unpacks to over 512 MiB, which no E4 file does."
+                    )
                 shutil.copyfileobj(packed, unpacked)
             try:
                 yield copy
@@ -120,7 +122,9 @@ def _head(path: Path, width: int) -> tuple[float, float, str] | None:
     start, rate = (re.split(separator, line)[0].strip('" \n') for line in (first, second))
     advice = "An E4 file has its start in row 1 and its rate in row 2. Export the session again."
     try:
-        (unix, hertz), _ = zip(*(clock.seconds(pl.Series([c]), "", _EPOCH) for c in (start, rate)), strict=True)
+        (unix, hertz), _ = zip(
+            *(clock.seconds(pl.Series([c]), "", _EPOCH) for c in (start, rate)), strict=True
+        )
     except RungwatchError as error:
         raise RungwatchError(f"{path}: begins with '{start}' and '{rate}'. {advice}") from error
     if not (1e8 < unix[0] < 4e9 and 0.1 <= hertz[0] <= 1000):

@@ -58,7 +58,9 @@ class SensorTable:
                 pieces[channel].append(batch[name].cast(pl.Float32).to_numpy())
         time = np.concatenate(times)
         if not np.isfinite(time).any():
-            raise RungwatchError(f"{self.table.path}: has no rows with a time. Check that it was saved in full.")
+            raise RungwatchError(
+                f"{self.table.path}: has no rows with a time. Check that it was saved in full."
+            )
         if is_plain:
             time, zero = self._in_seconds(time)
         # One channel at a time, so that the samples are never held twice.

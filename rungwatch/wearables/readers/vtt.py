@@ -27,12 +27,14 @@ _TASKS = {
     "floor_work": (11, 12),
     "walking": (13, 14, 15),
 }
-TASK_OF = {ACTIVITIES[number - 1]: task for task, numbers in _TASKS.items() for number in numbers}
+TASKS = {task: [ACTIVITIES[number - 1] for number in numbers] for task, numbers in _TASKS.items()}
 NOT_RECOMMENDED = tuple(ACTIVITIES[number - 1] for number in (7, 8, 9, 12, 15))
 
 _IMU_NAME = re.compile(r"activity[-_](?P<activity>\d+)[-_]user[-_](?P<subject>\d+).*\.csv(\.gz)?", re.I)
 _KEYPOINT_NAME = re.compile(r"subject_(?P<subject>\d+)_task_(?P<activity>\d+)\D.*keypoints\.csv(\.gz)?", re.I)
-_TORSO = [COCO_17.joints.index(f"{side}_{joint}") for joint in ("shoulder", "hip") for side in ("left", "right")]
+_TORSO = [
+    COCO_17.index(f"{side}_{joint}") for joint in ("shoulder", "hip") for side in ("left", "right")
+]
 
 
 def trial_of(path: Path) -> tuple[str, int] | None:
@@ -47,10 +49,16 @@ def folder_labels(folder: Path) -> list[Label]:
     for path in sorted(folder.rglob("*"), key=lambda path: (not _IMU_NAME.fullmatch(path.name), path)):
         if trial := trial_of(path):
             if not 1 <= trial[1] <= len(ACTIVITIES):
-                raise RungwatchError(f"{path}: VTT-ConIoT has activities 1 to 16. Use a labels table for others.")
+                raise RungwatchError(
+                    f"{path}: VTT-ConIoT has activities 1 to 16. Use a labels table for others."
+                )
             first = trials.setdefault(trial, path)
-            if first != path and bool(_IMU_NAME.fullmatch(first.name)) == bool(_IMU_NAME.fullmatch(path.name)):
-                raise RungwatchError(f"{path}: is the same trial as {first}. Name a folder that holds only one.")
+            if first != path and bool(_IMU_NAME.fullmatch(first.name)) == bool(
+                _IMU_NAME.fullmatch(path.name)
+            ):
+                raise RungwatchError(
+                    f"{path}: is the same trial as {first}. Name a folder that holds only one."
+                )
     if not trials:
         raise RungwatchError(
             f"{folder}: holds no VTT-ConIoT files, such as activity_2_user_10_combined.csv. "
@@ -80,15 +88,17 @@ class Keypoints:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.channels = [Channel("camera", "pose", f"{joint}_{a}") for joint in COCO_17.joints for a in "xy"]
+        self.channels = [Channel("camera", "pose", f"{joint}_{a}") for joint in COCO_17 for a in "xy"]
 
     def read(self, wanted: Collection[Channel]) -> Signals:
-        keys = ["timestamp", *(f"{axis}_{joint}" for joint in range(len(COCO_17.joints)) for axis in "xy")]
+        keys = ["timestamp", *(f"{axis}_{joint}" for joint in range(len(COCO_17)) for axis in "xy")]
         names = [name for key in keys if (name := self.table.find(key))]
         if len(names) < len(keys):
-            raise RungwatchError(f"{self.table.path}: lacks some of the columns x0, y0 to x16, y16. Copy it again.")
+            raise RungwatchError(
+                f"{self.table.path}: lacks some of the columns x0, y0 to x16, y16. Copy it again."
+            )
         rows = self.table.read(names).to_numpy()
-        joints = rows[:, 1:].reshape(len(rows), len(COCO_17.joints), 2)
+        joints = rows[:, 1:].reshape(len(rows), len(COCO_17), 2)
         shoulders, hips = joints[:, _TORSO[:2]].mean(1), joints[:, _TORSO[2:]].mean(1)
         torso = np.linalg.norm(shoulders - hips, axis=1)
         is_seen = torso > 0
