@@ -83,7 +83,7 @@ def encode_replay(model: Model, excerpt: Recording, moment: Moment) -> dict[str,
             "start": round(float(alignment.frames.time[0]), 3),
             "path": alignment.path.tolist(),
             "mirrored": likeness.mirrored,
-            "yaw": round(likeness.yaw, 3),
+            "turn": likeness.turn.astype(float).round(3).tolist(),
             "pitch": round(likeness.pitch, 3),
             "limbs": [(name, round(degrees), LIMBS[name]) for name, degrees in worst_first],
         }

@@ -18,8 +18,8 @@ from rungwatch.review.tracks import curve_step, encode_people
 from rungwatch.skeleton.labels import UNREVIEWED, LabelledRecording
 from rungwatch.workflows.scanning import Scan
 
-MOST_SECONDS_REPLAYED = 16_000
-"""About 10 MB of skeleton. The moments beyond it are listed, but cannot be played."""
+MOST_SECONDS_REPLAYED = 24_000
+"""About 12 MB for one person. The moments beyond it are listed, but cannot be played."""
 
 
 @dataclass(frozen=True)

@@ -105,11 +105,10 @@ function atOneScale(...boxes) {
 }
 
 /** A pose mirrored and turned as `Likeness` in limbs.py says. */
-function held(points, dims, { mirrored, yaw }) {
-  const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
+function held(points, dims, { mirrored, turn }) {
   return OTHER_SIDE.flatMap((other, own) => {
     const first = (mirrored ? other : own) * dims;
-    const [x, y, z] = [points[first] * (mirrored ? -1 : 1), points[first + 1], points[first + 2]];
-    return dims === 2 ? [x, y] : [x * cos + z * sin, y, z * cos - x * sin];
+    const joint = turn.map((_, d) => points[first + d] * (mirrored && d === 0 ? -1 : 1));
+    return turn.map((_, to) => joint.reduce((sum, value, from) => sum + value * turn[from][to], 0));
   });
 }

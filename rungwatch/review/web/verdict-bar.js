@@ -90,7 +90,7 @@ export class VerdictBar {
       other,
       verdict && el("button", { onclick: () => this.#give(undefined) }, "Take back"),
       el("span", { class: "grow" }),
-      ...(moment.replay ? [edge("start", "Start", "I"), edge("end", "End", "O")] : []),
+      moment.replay && el("span", { class: "toolbar" }, edge("start", "Start", "I"), edge("end", "End", "O")),
     ];
     byId("verdict").replaceChildren(...controls.filter(Boolean));
     if (moment.replay && this.player.motion) this.player.set(this.#range);
