@@ -1,7 +1,9 @@
 """Writing files so that a failure spoils nothing, and the container that models are stored in."""
 
+import io
 import json
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
@@ -29,6 +31,8 @@ def atomic_write(path: str | Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
         raise RungwatchError(
@@ -67,7 +71,8 @@ def read_archive(path: str | Path, kind: str, newest: int) -> tuple[dict[str, An
                     f"this one reads up to {newest}). Upgrade Rungwatch."
                 )
             names = [name for name in archive.namelist() if name.endswith(".npy")]
-            return header, {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in names}
+            # Each member is read whole, which checks its checksum before anything in it is parsed.
+            return header, {n[:-4]: np.load(io.BytesIO(archive.read(n)), allow_pickle=False) for n in names}
     except OSError as error:
         raise RungwatchError(
             f"{path}: cannot be read ({error.strerror or error}). Check the path."

@@ -3,7 +3,10 @@
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 from rungwatch.detection.model import Model, Provenance, Template
+from rungwatch.skeleton.body import BODY_JOINTS
 from rungwatch.storage import damaged, read_archive, write_archive
 
 KIND = "Rungwatch skeleton model"
@@ -44,15 +47,28 @@ def load_model(path: str | Path) -> Model:
             )
             for i, stored in enumerate(header["templates"])
         )
-        made = header["provenance"]
+        joints, made = tuple(header["joints"]), header["provenance"]
+        _check(templates, joints)
         provenance = Provenance(
             tuple(made["subjects"]), tuple(made["fingerprints"]), made["settings"], made["rungwatch_version"]
         )
-        return _method(header["method"]).from_parameters(
-            templates, tuple(header["joints"]), provenance, arrays
-        )
+        return _method(header["method"]).from_parameters(templates, joints, provenance, arrays)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise damaged(path, KIND) from error
+
+
+def _check(templates: tuple[Template, ...], joints: tuple[str, ...]) -> None:
+    dims = set(templates[0].thresholds)
+    if joints[: len(BODY_JOINTS)] != BODY_JOINTS or not dims or dims - {2, 3}:
+        raise ValueError("joints")
+    for template in templates:
+        if not (
+            set(template.thresholds) == dims
+            and all(0 < threshold < np.inf for threshold in template.thresholds.values())
+            and template.example.shape[1:] in ((len(joints), 2), (len(joints), 3))
+            and len(template.example)
+        ):
+            raise ValueError(template.label)
 
 
 def _method(name: str) -> type[Model]:

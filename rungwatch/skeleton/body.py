@@ -45,7 +45,14 @@ def bones(joints: Sequence[str]) -> list[tuple[int, int]]:
     """Index pairs that draw a stick figure. With no spine, the trunk is a box under the head."""
     linked = [(parent, child) for child, parent in enumerate(parents(joints)) if parent >= 0]
     if "pelvis" in joints:
-        return linked
+        if "neck" not in joints or "chest" in joints:
+            return linked
+        # With no chest, arms drawn from further down the spine would make a V.
+        neck = joints.index("neck")
+        return [
+            (neck if joints[a] in _TRUNK and joints[b].endswith(("collar", "shoulder")) else a, b)
+            for a, b in linked
+        ]
     head = "head" if "head" in joints else "nose"
     trunk = [("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")]
     for side in SIDES:

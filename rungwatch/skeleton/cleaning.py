@@ -18,6 +18,8 @@ JUMP_SIZES, JUMP_SIZES_PER_SECOND = 0.35, 3.0
 """A trunk that moves further than this, in body sizes, is a spike or somebody else."""
 MAX_SPIKE = 0.2
 """Seconds after which a jump that has not come back is taken for a new track."""
+STRAY_RADII = 10
+"""A joint this many times further out than most of the body is a glitch, and counts as unseen."""
 
 _BODY = len(BODY_JOINTS)
 _EPSILON = 1e-6
@@ -96,6 +98,9 @@ def _resample(
             state[_LAST_TIME] = np.nan
             return row, count, before + MAX_GAP
         size = _visible_size(pose)
+        if size > (0 if np.isnan(before) else 2 * state[_SIZE]):
+            pose = _without_strays(pose)
+            size = _visible_size(pose)
         if now == before or not size > 0:
             continue
         if np.isnan(before):
@@ -150,6 +155,31 @@ def _visible_size(pose: np.ndarray) -> float:
                 low, high = min(low, pose[j, d]), max(high, pose[j, d])
         size = max(size, high - low)
     return size
+
+
+@numba.njit(cache=True, nogil=True)
+def _without_strays(pose: np.ndarray) -> np.ndarray:
+    """One absurd position would spoil the body's running size, and with it every feature, for minutes."""
+    apart, seen = np.empty((_BODY, _BODY)), 0
+    for j in range(_BODY):
+        seen += not np.isnan(pose[j, 0])
+        for k in range(_BODY):
+            apart[j, k] = 0
+            for d in range(pose.shape[1]):
+                apart[j, k] += abs(pose[j, d] - pose[k, d])
+    centre, radius = 0, np.inf
+    for j in range(_BODY):
+        for k in range(_BODY):
+            within = 0
+            for other in range(_BODY):
+                within += apart[j, other] <= apart[j, k]
+            if 2 * within > seen and apart[j, k] < radius:
+                centre, radius = j, apart[j, k]
+    kept = np.empty_like(pose)
+    for j in range(len(pose)):
+        for d in range(pose.shape[1]):
+            kept[j, d] = np.nan if j < _BODY and apart[centre, j] > STRAY_RADII * radius else pose[j, d]
+    return kept
 
 
 @numba.njit(cache=True, nogil=True)

@@ -13,6 +13,7 @@ from rungwatch.skeleton.body import BODY_JOINTS
 ONLY_PERSON = "1"
 NOBODY = ""
 MIN_CONFIDENCE = 0.1
+_EARS = ("left_ear", "right_ear")
 
 
 @dataclass(frozen=True)
@@ -113,13 +114,20 @@ class Recording:
         return self[np.searchsorted(self.time, start) : np.searchsorted(self.time, end, "right")]
 
     def seen(self, joints: Sequence[str] = BODY_JOINTS) -> np.ndarray:
-        """(rows, joints, dims) positions of the named joints, NaN where unsure. A nose serves as the head."""
+        """(rows, joints, dims) positions of the named joints, NaN where unsure.
+
+        A nose serves as the head. So do the ears while it is hidden, as it is on a climber seen from behind.
+        """
         columns = [self._column(name) for name in joints]
         positions = self.positions[:, columns]
         hidden = ~np.isfinite(positions).all(axis=2)
         if self.confidence is not None:
             hidden |= self.confidence[:, columns] < MIN_CONFIDENCE
         positions[hidden] = np.nan
+        if "head" in joints and set(_EARS) <= set(self.joints):
+            head = joints.index("head")
+            ears = self[hidden[:, head]].seen(_EARS)
+            positions[hidden[:, head], head] = np.where(np.isnan(ears), ears[:, ::-1], ears).mean(axis=1)
         return np.ascontiguousarray(positions)
 
     def fingerprint(self) -> str:
@@ -141,19 +149,19 @@ class Recording:
 
 def concatenate(pieces: Sequence[Recording]) -> Recording:
     """Join consecutive pieces of one stream. The last piece knows most about the source."""
-    confidences = [piece.confidence for piece in pieces if piece.confidence is not None]
+    confidences = [np.ones(p.positions.shape[:2]) if p.confidence is None else p.confidence for p in pieces]
     return Recording(
         np.concatenate([piece.time for piece in pieces]),
         np.concatenate([piece.positions for piece in pieces]),
         pieces[0].joints,
         np.concatenate([piece.person for piece in pieces]),
-        np.concatenate(confidences) if confidences else None,
+        None if all(piece.confidence is None for piece in pieces) else np.concatenate(confidences),
         pieces[-1].source,
     )
 
 
 def time_runs_backwards(name: str, before: float, after: float) -> RungwatchError:
     return RungwatchError(
-        f"{name}: time runs backwards, from {before:g} s to {after:g} s. "
+        f"{name}: time runs backwards, from {before:.13g} s to {after:.13g} s. "
         "Sort the rows by time, or split the file where the clock restarted."
     )
