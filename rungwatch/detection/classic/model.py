@@ -55,7 +55,7 @@ class ClassicModel(Model):
     ) -> Self:
         # The kernels do not check their indices, so everything that they index by is checked here.
         bones = parameters["bones"].astype(np.int64)
-        if bones.shape[1:] != (3,) or bones.min() < 0 or bones.max() >= len(joints) or len(joints) < 13:
+        if bones.shape[1:] != (3,) or bones.min() < 0 or bones.max() >= len(joints):
             raise ValueError("bones")
         patterns = {
             dims: tuple(

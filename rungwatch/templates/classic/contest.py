@@ -15,7 +15,7 @@ CANDIDATES = 25
 """At most this many examples of a class are tried as its template, so that training grows linearly."""
 QUICKEST, SLOWEST = 0.75, 2.0
 """Limits on the windows, against the median example. DTW favours short ones, so a stray would spoil all."""
-STILL_SHARE = 0.7
+STILL_SHARE = 0.75
 """With no ordinary activity to learn from, a threshold stays below this share of a held pose's distance."""
 
 
@@ -77,6 +77,8 @@ class Contest:
         longest = int(min(lengths.max(), SLOWEST * usual, MAX_WINDOW))
         fitting = known[(lengths >= shortest) & (lengths <= longest)]
         spread = np.linspace(0, len(fitting) - 1, min(len(fitting), CANDIDATES)).astype(int)
+        # Somebody who holds a pose has its angles and no direction.
+        held = None if reel.has_background else axes[..., : -reel.dims] @ reel.features[: -reel.dims, shown]
         candidates = []
         for example in entrants or fitting[spread]:
             side = sides[np.searchsorted(known, example)]
@@ -85,9 +87,7 @@ class Contest:
             classified = classify(reel, series, self._fold, example, pattern)
             rough = classified.best_threshold(without)[1]
             detected = detect(reel, series, self._fold, example, pattern, rough)
-            ceiling = (
-                np.inf if reel.has_background else STILL_SHARE * _held_pose(template, series[side][:, shown])
-            )
+            ceiling = np.inf if held is None else STILL_SHARE * _held_pose(template, held[side])
             candidates.append(Candidate(example, pattern, classified, detected, ceiling))
         return candidates
 

@@ -50,8 +50,8 @@ class Trial:
 
     def error(self) -> float:
         """The share misjudged when each fold's threshold is learned from the others."""
-        counts = sum(self.counts(self.best_threshold(fold)[1], fold) for fold in range(FOLDS))
-        return float(np.sum(counts[1:]) / len(self.distance))
+        counts = np.array([self.counts(self.best_threshold(fold)[1], fold) for fold in range(FOLDS)])
+        return float(counts[:, 1:].sum() / len(self.distance))
 
     @cached_property
     def _passing(self) -> np.ndarray:
