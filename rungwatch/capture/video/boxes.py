@@ -29,11 +29,6 @@ def share_inside(box: np.ndarray, other: np.ndarray) -> float:
     return float(common.clip(0).prod() / max((box[2:4] - box[:2]).prod(), 1))
 
 
-def quality(pose: np.ndarray) -> float:
-    """The mean confidence of the best eight of the twelve limb joints, so that hidden ones cost nothing."""
-    return float(np.sort(pose[5:, 2])[-8:].mean())
-
-
 def box_around(pose: np.ndarray) -> np.ndarray:
     """Where the whole body is. It leaves room for hidden legs, or they would never be looked for again."""
     shoulders, hips = pose[_SHOULDERS, :2].mean(axis=0), pose[_HIPS, :2].mean(axis=0)
@@ -43,12 +38,6 @@ def box_around(pose: np.ndarray) -> np.ndarray:
     low, high = np.fmin.reduce(points), np.fmax.reduce(points)
     room = _HEAD_ROOM * max(high - low) + 1
     return np.concatenate([low - room, high + room])
-
-
-def reaches_edge(pose: np.ndarray, image: np.ndarray) -> bool:
-    """Whether the body may go on beyond the image's sides or its bottom."""
-    left, _, right, bottom = box_around(pose)
-    return bool(left < 0 or right > image.shape[1] or bottom > image.shape[0])
 
 
 def head_box(pose: np.ndarray) -> np.ndarray:

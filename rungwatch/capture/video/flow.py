@@ -12,6 +12,8 @@ BODY_PIXELS = 64
 """The length to which a body is scaled."""
 ROUND_TRIP = 1.0
 """Pixels, at that scale, by which a joint may miss its start when it is followed there and back."""
+CARRY, CARRY_STILL, STILL = 0.15, 0.45, 1.0
+"""Seconds for which flow stands in for the network, and for which it does while no limb moves by `STILL`."""
 _MARGIN = 0.2
 _FLOW: dict[str, Any] = {"winSize": (9, 9), "maxLevel": 2}
 
@@ -20,7 +22,7 @@ class Anchor:
     """A pose from the network, and the pixels that it was seen in."""
 
     def __init__(self, time: float, image: np.ndarray, pose: np.ndarray) -> None:
-        self.time, self._pose = time, pose
+        self._time, self._pose = time, pose
         box = box_around(pose)
         padded = box + _MARGIN * length(box) * np.array([-1, -1, 1, 1])
         self._corner = padded[:2].clip(0, np.subtract(image.shape[1::-1], 1)).astype(int)
@@ -28,8 +30,10 @@ class Anchor:
         self._size = ((self._end - self._corner) * BODY_PIXELS / length(box)).astype(int).clip(1)
         self._patch = self._cut(image)
 
-    def carry(self, image: np.ndarray) -> np.ndarray | None:
-        """The pose in a later image. None if any limb that was seen cannot be followed."""
+    def carry(self, time: float, image: np.ndarray) -> np.ndarray | None:
+        """The pose in a later image. None if it is time to ask the network again."""
+        if (age := time - self._time) > CARRY_STILL:
+            return None
         scale = self._size / (self._end - self._corner)
         patch, start = self._cut(image), ((self._pose[:, :2] - self._corner) * scale).astype(np.float32)
         there, found, _ = cv2.calcOpticalFlowPyrLK(self._patch, patch, start, start.copy(), **_FLOW)
@@ -38,7 +42,9 @@ class Anchor:
         kept = (found & returned).ravel().astype(bool) & (np.linalg.norm(back - start, axis=1) < ROUND_TRIP)
         if not kept[5:][self._pose[5:, 2] >= SEEN].all():
             return None
-        moved = np.where(kept[:, None], there - start, np.median((there - start)[kept], axis=0))
+        moved = np.where(kept[:, None], there - start, (there - start)[kept].mean(axis=0))
+        if age > CARRY and np.abs(moved[5:]).max() > STILL:
+            return None
         return np.column_stack([self._pose[:, :2] + moved / scale, self._pose[:, 2]])
 
     def _cut(self, image: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from rungwatch.capture.tracking import Tracker
 from rungwatch.capture.video.boxes import SEEN
 from rungwatch.capture.video.finder import PoseFinder
-from rungwatch.capture.video.frames import Lens, Picture
+from rungwatch.capture.video.frames import Lens, Picture, beat
 from rungwatch.capture.video.networks import PoseStack
 from rungwatch.skeleton.layouts import COCO_17
 from rungwatch.skeleton.recording import Recording, Source
@@ -37,19 +37,11 @@ class Rows(NamedTuple):
         return Recording(self.time, positions, COCO_17, person, confidence, source)
 
 
-def beat(time: float, rate: float) -> int:
-    """Time is cut into `rate` beats a second, and the first frame of each is used.
-
-    Beats start a little early, so that rounded or jittering stamps do not fall on either side by chance.
-    """
-    return math.floor(time * rate + 0.2)
-
-
 class Follower:
     """Follows the people in front of a live camera."""
 
     def __init__(self, stack: PoseStack, rate: float) -> None:
-        self._finder, self._tracker, self._rate = PoseFinder(stack), Tracker(), rate
+        self._stack, self._tracker, self._rate = stack, Tracker(), rate
         self._lens: Lens | None = None
         self._beat = -math.inf
 
@@ -57,8 +49,7 @@ class Follower:
         """The rows of a BGR image. There are none if it came too soon after the last one."""
         frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), "bgr24")
         if self._lens is None or self._lens.size != (frame.width, frame.height):
-            self._lens = Lens(frame)
-            self._finder.restart([])
+            self._lens, self._finder = Lens(frame), PoseFinder(self._stack)
         source = Source("camera", "video", "coco17", frame_size=self._lens.size)
         if beat(time, self._rate) <= self._beat:
             return Rows(np.empty(0), _NO_POSE[:0]).named_by(self._tracker, source)

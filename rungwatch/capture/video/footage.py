@@ -1,5 +1,6 @@
 """Decoding a video file on its own time stamps, and noticing where it is damaged."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import av
 
 from rungwatch.capture.naming import identify
 from rungwatch.capture.options import ReadOptions
-from rungwatch.capture.video.frames import Lens
+from rungwatch.capture.video.frames import Lens, beat
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.recording import Source
 
@@ -22,6 +23,7 @@ SHORTFALL = 0.5
 """Seconds by which a whole file's frames may fall short of the length in its header."""
 _INDEXED_FORMATS = {"mov", "matroska"}
 _MOST_PACKETS_HELD = 1000
+_MOST_REORDERED = 16
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,13 @@ class VideoFile:
             self.duration = self._declared_end(container, stream) if self.stamped else None
             for _, first in self._decode(stream, self._packets(container, stream)):
                 self.lens = Lens(first, float(stream.sample_aspect_ratio or 1))
-                self.pixel_format = first.format.name
+                self.pixel_format, self._interlaced = first.format.name, first.interlaced_frame
                 break
             else:
                 raise self._unreadable("no frame of it can be decoded")
 
-    def frames(self, start: float = 0.0) -> Iterator[tuple[float, av.VideoFrame]]:
-        """Every frame from `start` seconds on, with its time. Times always increase."""
+    def frames(self, start: float = 0.0, rate: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
+        """The frames from `start` seconds on, or `rate` of them a second. Their times always increase."""
         with self._open() as container:
             stream = self._stream(container)
             stream.codec_context.thread_type = "AUTO"
@@ -69,7 +71,13 @@ class VideoFile:
                 with suppress(av.FFmpegError):  # Without an index, the packets are skipped instead.
                     container.seek(int((start + self.origin - 1) * av.time_base))
             packets = _from_key_frame(self._packets(container, stream), start + self.origin - 1)
-            yield from ((time, frame) for time, frame in self._decode(stream, packets) if time >= start)
+            if rate and not self._interlaced:  # There, a packet may be half of a frame.
+                packets = self._sparing(stream, packets, rate)
+            latest = None
+            for time, frame in self._decode(stream, packets):
+                if time >= start and not (rate and beat(time, rate) == latest):
+                    latest = rate and beat(time, rate)
+                    yield time, frame
 
     def problem(self) -> str | None:
         """Once every frame has been read: what is missing from the file, if anything is."""
@@ -142,6 +150,18 @@ class VideoFile:
                 yield packet
         except av.FFmpegError:
             self._note_damage()
+
+    def _sparing(
+        self, stream: av.VideoStream, packets: Iterator[av.Packet], rate: float
+    ) -> Iterator[av.Packet]:
+        """Once a beat has a frame, have the decoder skip its others, unless later frames build on them."""
+        tick, served = float(stream.time_base), deque[int](maxlen=_MOST_REORDERED)
+        for packet in packets:
+            if packet.pts is not None and self.codec in ("h264", "hevc") and self.format != "avi":
+                own = beat(packet.pts * tick - self.origin, rate)
+                stream.codec_context.skip_frame = "NONREF" if own in served else "DEFAULT"
+                served.append(own)
+            yield packet
 
     def _decode(
         self, stream: av.VideoStream, packets: Iterator[av.Packet]

@@ -1,6 +1,7 @@
 """Decoded frames as images: upright, with square pixels, and converted only when they are looked at."""
 
-from functools import cached_property
+import math
+import threading
 
 import av
 import numpy as np
@@ -10,6 +11,14 @@ THUMBNAIL_SIDE = 320
 """The longer side of the small grey image in which movement is looked for."""
 
 
+def beat(time: float, rate: float) -> int:
+    """Time is cut into `rate` beats a second, and the first frame of each is used.
+
+    Beats start a little early, so that rounded or jittering stamps do not fall on either side by chance.
+    """
+    return math.floor(time * rate + 0.2)
+
+
 class Lens:
     """Turns one stream's frames into images of one size. Each method serves one thread at a time."""
 
@@ -17,6 +26,7 @@ class Lens:
         self._turns = round(first.rotation / 90) % 4
         self._stored = (round(first.width * max(pixel_aspect, 1)), round(first.height / min(pixel_aspect, 1)))
         self._converters = {"bgr24": VideoReformatter(), "gray": VideoReformatter()}
+        self.in_use = threading.Lock()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -43,11 +53,15 @@ class Picture:
     def __init__(self, frame: av.VideoFrame, lens: Lens) -> None:
         self._frame, self._lens = frame, lens
         self.size, self.thumbnail = lens.size, lens.thumbnail(frame)
+        self._colour: np.ndarray | None = None
 
-    @cached_property
     def colour(self) -> np.ndarray:
-        """(height, width, 3) BGR"""
-        return self._lens.colour(self._frame)
+        """(height, width, 3) BGR. Any thread may ask."""
+        if self._colour is None:
+            with self._lens.in_use:
+                if self._colour is None:
+                    self._colour = self._lens.colour(self._frame)
+        return self._colour
 
 
 def upright(frame: av.VideoFrame) -> np.ndarray:

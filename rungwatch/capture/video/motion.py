@@ -5,17 +5,17 @@ where to look. So moving patches that nobody accounts for are offered to the pos
 """
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from rungwatch.capture.video.boxes import cells
-from rungwatch.capture.video.search import CHANGED_LEVELS, CHANGED_PIXELS
+from rungwatch.capture.video.search import CHANGED_LEVELS, CHANGED_PIXELS, REST, Allowance
 
 MEMORY = 0.5
 """Seconds over which something that has stopped becomes part of the scene."""
-GUESS_EVERY = 0.19
-"""The fewest seconds between two patches being offered."""
+GUESSES_PER_SECOND = 2.5
 STIRRING = 0.03
 """The share of a box that moves when somebody in it does."""
 _JOIN = np.ones((7, 5), np.uint8)
@@ -24,31 +24,39 @@ _GROWTHS = (1.0, 1.0, 1.8)
 """Every third patch is taken for a part of a person, as an arm may move alone."""
 
 
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """Which pixels of one frame's thumbnail move."""
+
+    mask: np.ndarray
+    scale: float
+
+    def stirs(self, box: np.ndarray) -> bool:
+        part = self.mask[cells(box, self.scale)]
+        return bool(np.count_nonzero(part) > STIRRING * part.size)
+
+
 class Motion:
     def __init__(self, time: float, thumbnail: np.ndarray, width: int) -> None:
         """`width` is the full frame's. Boxes are in its pixels."""
         self._scale = thumbnail.shape[1] / width
         self._scene = thumbnail.astype(np.float32)
-        self._moving = np.zeros_like(thumbnail)
         self._offered_at = np.full(thumbnail.shape, time - 1)
         self._time = self._guessed_at = time
-        self._guesses = 0
+        self._guesses, self._allowance = 0, Allowance(GUESSES_PER_SECOND)
 
-    def update(self, time: float, thumbnail: np.ndarray) -> None:
+    def update(self, time: float, thumbnail: np.ndarray) -> Movement:
         change = cv2.absdiff(thumbnail, cv2.convertScaleAbs(self._scene))
-        self._moving = cv2.threshold(change, CHANGED_LEVELS, 1, cv2.THRESH_BINARY)[1]
         cv2.accumulateWeighted(thumbnail, self._scene, 1 - math.exp((self._time - time) / MEMORY))
         self._time = time
+        return Movement(cv2.threshold(change, CHANGED_LEVELS, 1, cv2.THRESH_BINARY)[1], self._scale)
 
-    def stirs(self, box: np.ndarray) -> bool:
-        part = self._moving[cells(box, self._scale)]
-        return np.count_nonzero(part) > STIRRING * part.size
-
-    def guess(self, known: list[np.ndarray], shortest: float) -> np.ndarray | None:
+    def guess(self, movement: Movement, known: list[np.ndarray], shortest: float) -> np.ndarray | None:
         """The box of a moving patch outside the `known` boxes, if one is due. Patches take turns."""
-        if self._time - self._guessed_at < GUESS_EVERY or cv2.countNonZero(self._moving) < CHANGED_PIXELS:
+        is_due = self._time - self._guessed_at >= REST and self._allowance.left(self._time)
+        if not is_due or cv2.countNonZero(movement.mask) < CHANGED_PIXELS:
             return None
-        self._guessed_at, unexplained = self._time, self._moving.copy()
+        self._guessed_at, unexplained = self._time, movement.mask.copy()
         for box in known:
             trail = 0.3 * (box[2:4] - box[:2]).max() * np.array([-1, -0.3, 1, 0.3])
             unexplained[cells(box + trail, self._scale)] = 0
@@ -65,5 +73,6 @@ class Motion:
         reach = np.array([width[best], height[best]]) / 2 / self._scale
         self._offered_at[cells(np.concatenate([middle - reach, middle + reach]), self._scale)] = self._time
         self._guesses += 1
+        self._allowance.spend()
         reach = np.maximum(reach * _GROWTHS[self._guesses % len(_GROWTHS)], [0, shortest / 2])
         return np.concatenate([middle - reach, middle + reach])

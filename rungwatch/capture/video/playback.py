@@ -99,17 +99,16 @@ def shots(
     video: VideoFile, start: float, end: float, longest_side: int, blurred: Recording | None = None
 ) -> Iterator[Shot]:
     """The frames from `start` to `end`, and at least one. With everybody's rows, faces are hidden."""
-    scale, due = min(1, longest_side / max(video.lens.size)), -np.inf
-    for time, frame in video.frames(start):
-        if time > end and due > -np.inf:
+    scale, image = min(1, longest_side / max(video.lens.size)), None
+    for time, frame in video.frames(start, FRAME_RATE):
+        if time > end and image is not None:
             return
-        if time >= due:
-            due, image = time + 0.9 / FRAME_RATE, video.lens.colour(frame, scale)
-            if blurred is not None:
-                rows = blurred.between(time - NEARBY, time + NEARBY)
-                image = hide_faces(image, np.dstack([rows.positions * scale, rows.confidence]))
-            yield time, image
-    if due == -np.inf:
+        image = video.lens.colour(frame, scale)
+        if blurred is not None:
+            rows = blurred.between(time - NEARBY, time + NEARBY)
+            image = hide_faces(image, np.dstack([rows.positions * scale, rows.confidence]))
+        yield time, image
+    if image is None:
         raise RungwatchError(
             f"{video.name}: has no frame after {start:.1f} s. Has it changed? Scan it again."
         )

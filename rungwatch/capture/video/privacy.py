@@ -9,11 +9,10 @@ import math
 import cv2
 import numpy as np
 
-from rungwatch.capture.video.boxes import box_around, cells, centre, head_box, length, quality
+from rungwatch.capture.video.boxes import box_around, cells, centre, head_box, length
 from rungwatch.capture.video.networks import shrink
+from rungwatch.capture.video.quality import LIKELY, quality
 
-TRUSTED = 0.4
-"""The quality from which a pose is believed to say where the head is."""
 SURROUNDINGS = 0.2
 """How far the sharp part reaches beyond a body, in body lengths."""
 SCENE_CELLS, HEAD_CELLS = 36, 3
@@ -24,7 +23,7 @@ def hide_faces(image: np.ndarray, poses: np.ndarray) -> np.ndarray:
     """`poses` is (poses, 17, 3) in the image's pixels: everybody, in the frames just before and after it."""
     shown = _smeared(image, SCENE_CELLS)
     for pose in poses:
-        if quality(pose) >= TRUSTED and np.isfinite(pose[5:7]).all():
+        if quality(pose) >= LIKELY and np.isfinite(pose[5:7]).all():
             box = box_around(pose)
             near = cells(box + SURROUNDINGS * length(box) * np.array([-1, -1, 1, 1]))
             shown[near] = image[near]

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from rungwatch.capture.options import ReadOptions
 from rungwatch.capture.tracking import Tracker
 from rungwatch.capture.video.cache import Bookmark, PoseCache
 from rungwatch.capture.video.finder import PoseFinder
-from rungwatch.capture.video.follower import Rows, beat
+from rungwatch.capture.video.follower import Rows
 from rungwatch.capture.video.footage import VideoFile, source_of
 from rungwatch.capture.video.frames import Picture
 from rungwatch.capture.video.stacks import open_stack
@@ -22,7 +23,7 @@ from rungwatch.threads import made_ahead
 
 PART_SECONDS = 60.0
 """The most work that an interruption loses."""
-FRAMES_AHEAD = 8
+FRAMES_AHEAD = 12
 
 
 def read_poses(
@@ -60,28 +61,21 @@ def _estimate(
     video: VideoFile, options: ReadOptions, start: Bookmark, progress: Progress
 ) -> Iterator[tuple[Rows, Bookmark]]:
     """Each part starts from its bookmark alone, so a resumed file gives the same poses as an unbroken run."""
-    finder, stage = PoseFinder(open_stack(options)), f"Finding people in {Path(video.name).name}"
-    finder.restart(start.followed)
-    video.damaged_at = list(start.damaged_at)
+    stack, stage = open_stack(options), f"Finding people in {Path(video.name).name}"
+    video.damaged_at, followed = list(start.damaged_at), start.followed
+    frames = video.frames(start.next_time or 0.0, options.pose_rate)
+    decoded = ((time, Picture(frame, video.lens)) for time, frame in frames)
     part: list[tuple[float, np.ndarray]] = []
-    decoded = _pictures(video, start.next_time or 0.0, options.pose_rate)
     with closing(made_ahead(decoded, FRAMES_AHEAD)) as pictures:
-        for time, picture in pictures:
-            if part and time >= part[0][0] + PART_SECONDS:
-                yield Rows.of(part), Bookmark(time, finder.state(), list(video.damaged_at))
-                finder.restart(finder.state())
-                part = []
-            part.append((time, finder.see(time, picture)))
-            if video.duration:
-                progress(stage, min(time / video.duration, 1.0))
+        for _, minute in groupby(pictures, lambda timed: max(timed[0], 0) // PART_SECONDS):
+            first = next(minute)
+            if part:
+                yield Rows.of(part), Bookmark(first[0], followed, list(video.damaged_at))
+            finder, part = PoseFinder(stack, followed), []
+            for time, poses in finder.see_all(chain([first], minute)):
+                part.append((time, poses))
+                progress(stage, min(time / (video.duration or np.inf), 1.0))
+            followed = finder.state()
     if not part:
         raise RungwatchError(f"{video.name}: {video.problem() or 'holds no frames. Export it again.'}")
     yield Rows.of(part), Bookmark(None, [], [], video.problem())
-
-
-def _pictures(video: VideoFile, start: float, rate: float) -> Generator[tuple[float, Picture], None, None]:
-    latest = None
-    for time, frame in video.frames(start):
-        if beat(time, rate) != latest:
-            latest = beat(time, rate)
-            yield time, Picture(frame, video.lens)

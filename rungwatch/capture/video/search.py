@@ -1,7 +1,7 @@
 """Deciding where the person detector should look, so that a still scene costs next to nothing.
 
-The frame is covered by overlapping squares: large ones, and small ones in which distant people show.
-A square is searched when it has changed since it was last searched, and every few seconds regardless.
+It looks at the whole frame, and at overlapping squares of it in which distant people show. Each is searched
+when it has changed since it was last searched, and every few seconds regardless.
 """
 
 import math
@@ -16,19 +16,31 @@ CHANGED_LEVELS, CHANGED_PIXELS = 9, 4
 """So many thumbnail pixels must differ by so many grey levels. Shrinking has averaged sensor noise away."""
 REST = 0.19
 """The fewest seconds between two searches of one square."""
-PATROL = 4.0
-"""Seconds after which a square is searched though nothing has moved in it."""
-SEARCHES_PER_SECOND = 10
-"""The most that wind, rain or a shaking camera can cost."""
-SAVED_UP = 1.0
-"""Seconds' worth of unused searches that can be spent at once, when somebody enters a quiet scene."""
+PATROL = 10.0
+"""Seconds in which every square is searched once, though nothing has moved in it."""
+SQUARES_PER_SECOND = 2
+SAVED_SECONDS = 4.0
 _OVERLAP = 0.2
-_SMALLEST_SIDE = 300
+_SMALLEST_SIDE = 450
+
+
+class Allowance:
+    """The most that wind, rain or a shaking camera can cost. A quiet scene saves up for a newcomer."""
+
+    def __init__(self, per_second: float) -> None:
+        self._per_second, self._spent_until = per_second, -math.inf
+
+    def left(self, time: float) -> int:
+        self._spent_until = max(self._spent_until, time - SAVED_SECONDS)
+        return int((time - self._spent_until) * self._per_second)
+
+    def spend(self) -> None:
+        self._spent_until += 1 / self._per_second
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """A square to search now."""
+    """A part of the frame to search now."""
 
     box: np.ndarray
     changes: np.ndarray | None
@@ -43,65 +55,52 @@ class Look:
 class Search:
     def __init__(self, size: tuple[int, int], closest_view: float) -> None:
         self._width = size[0]
-        self._squares = squares(size, closest_view)
-        self._as_searched: list[np.ndarray] = []
-        self._searched_at = np.zeros(len(self._squares))
-        self._patrolled_at = np.zeros(len(self._squares))
-        self._paid_until = -math.inf
+        self._views = views(size, closest_view)
+        self._as_searched: dict[int, np.ndarray] = {}
+        self._searched_at = np.zeros(len(self._views))
+        self._patrolled_at, self._patrols = 0.0, 0
+        self._allowance = Allowance(SQUARES_PER_SECOND)
 
     def plan(self, time: float, thumbnail: np.ndarray, known: list[np.ndarray]) -> list[Look]:
-        """The squares to search in this frame. Movement in the `known` people's boxes is no reason to."""
+        """Where to search in this frame. Movement in the `known` people's boxes is no reason to."""
         scale = thumbnail.shape[1] / self._width
+        chosen: dict[int, np.ndarray | None] = {}
         if not self._as_searched:
-            self._as_searched = [thumbnail] * len(self._squares)
-            self._searched_at[:] = self._patrolled_at[:] = time
-            return [Look(square, None, scale) for square in self._squares]
-        self._paid_until = max(self._paid_until, time - SAVED_UP)
-        affordable = int((time - self._paid_until) * SEARCHES_PER_SECOND)
-        if not affordable:
-            return []
-        wanted: list[tuple[float, int, np.ndarray | None]] = []
-        for index, waited in enumerate((time - self._searched_at).tolist()):
-            if time - self._patrolled_at[index] >= PATROL:
-                wanted.append((math.inf, index, None))
-            elif waited >= REST:
-                changes = self._changes(index, thumbnail, known, scale)
-                if (count := np.count_nonzero(changes)) >= CHANGED_PIXELS:
-                    # Much movement comes sooner, but a swaying tree cannot starve a distant worker.
-                    wanted.append((waited * math.log(count), index, changes))
-        looks = []
-        for _, index, seen in sorted(wanted, key=lambda want: -want[0])[:affordable]:
+            chosen, self._patrolled_at = dict.fromkeys(range(len(self._views))), time
+        elif time - self._searched_at[0] >= REST:
+            chosen.update(self._changed(time, thumbnail, known, scale))
+        if time - self._patrolled_at >= PATROL / len(self._views):
+            self._patrolled_at, self._patrols = time, self._patrols + 1
+            chosen.setdefault(self._patrols % len(self._views), None)
+        for index in chosen:
             self._as_searched[index], self._searched_at[index] = thumbnail, time
-            self._paid_until += 1 / SEARCHES_PER_SECOND
-            if seen is None:
-                self._patrolled_at[index] = time
-            looks.append(Look(self._squares[index], seen, scale))
-        return looks
+        return [Look(self._views[index], changes, scale) for index, changes in chosen.items()]
 
-    def _changes(
-        self, index: int, thumbnail: np.ndarray, known: list[np.ndarray], scale: float
-    ) -> np.ndarray:
-        square = cells(self._squares[index], scale)
-        changes = np.zeros(thumbnail.shape, bool)
-        changes[square] = cv2.absdiff(thumbnail[square], self._as_searched[index][square]) >= CHANGED_LEVELS
-        for box in known:
-            changes[cells(box, scale)] = False
-        return changes
+    def _changed(
+        self, time: float, thumbnail: np.ndarray, known: list[np.ndarray], scale: float
+    ) -> dict[int, np.ndarray]:
+        """The whole frame if it has changed, and as many changed squares as the allowance pays for."""
+        changed, urgency, affordable = {}, {}, self._allowance.left(time)
+        for index, view in enumerate(self._views if affordable else self._views[:1]):
+            part, changes = cells(view, scale), np.zeros(thumbnail.shape, bool)
+            changes[part] = cv2.absdiff(thumbnail[part], self._as_searched[index][part]) >= CHANGED_LEVELS
+            for box in known:
+                changes[cells(box, scale)] = False
+            if (count := np.count_nonzero(changes)) >= CHANGED_PIXELS:
+                changed[index] = changes
+                # Much movement comes sooner, but a swaying tree cannot starve a distant worker.
+                urgency[index] = (time - self._searched_at[index]) * math.log(count)
+        squares = sorted(changed.keys() - {0}, key=lambda index: -urgency[index])[:affordable]
+        for _ in squares:
+            self._allowance.spend()
+        return {index: changed[index] for index in (0, *squares) if index in changed}
 
 
-def squares(size: tuple[int, int], closest_view: float) -> np.ndarray:
-    """(squares, 4) boxes that cover a frame at one or two scales."""
-    sides = {min(size)}
-    if min(size) * closest_view >= _SMALLEST_SIDE:
-        sides.add(round(min(size) * closest_view))
-    return np.array(
-        [
-            (left, top, left + side, top + side)
-            for side in sorted(sides, reverse=True)
-            for top in _starts(size[1], side)
-            for left in _starts(size[0], side)
-        ]
-    )
+def views(size: tuple[int, int], closest_view: float) -> np.ndarray:
+    """(views, 4) boxes: the whole frame, and then the squares that cover it."""
+    side = min(max(round(min(size) * closest_view), _SMALLEST_SIDE), *size)
+    corners = [(left, top) for top in _starts(size[1], side) for left in _starts(size[0], side)]
+    return np.array([(0, 0, *size), *((left, top, left + side, top + side) for left, top in corners)])
 
 
 def _starts(extent: int, side: int) -> np.ndarray:
