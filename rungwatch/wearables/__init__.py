@@ -19,6 +19,7 @@ _NAMES_BY_MODULE = {
     "readers": "read_signals",
     "settings": "Settings",
     "signals": "Signals",
+    "simulation": "simulate_shift",
     "timesheet": "Timesheet timesheet_frame timesheets",
     "training": "train",
 }

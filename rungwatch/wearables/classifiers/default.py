@@ -8,11 +8,12 @@ import numpy as np
 from scipy import linalg
 from sklearn.ensemble import ExtraTreesClassifier
 
-from rungwatch.wearables.classifiers.fitted import Classifier, Linear, LinearWithForest
+from rungwatch.wearables.classifiers.fitted import Classifier, Linear, LinearWithForest, Squashed, squash
 from rungwatch.wearables.classifiers.standard import as_forest
 
 RIDGE_A_FEATURE = 2e-4
 LEAST_RIDGE = 0.2
+LEAST_VARIANCE = 0.01
 TEMPERATURE_A_FEATURE = 0.013
 LEAST_TEMPERATURE = 20.0
 """Many features and few people make the discriminant far too sure of itself."""
@@ -23,13 +24,12 @@ FOREST_DOUBT = 0.02
 
 def fit_default(features: np.ndarray, classes: np.ndarray) -> Classifier:
     """`features` are standardised, and are overwritten."""
+    features = squash(features)
     shares = np.minimum(MOST_TREE_EXAMPLES / (classes.max() + 1) / np.bincount(classes), 1)
     rows = np.flatnonzero(np.random.default_rng(0).random(len(classes)) < shares[classes])
     trees = ExtraTreesClassifier(TREES, min_samples_leaf=3 if len(rows) > 100 else 1, random_state=0)
-    trees.fit(np.asfortranarray(features[rows]), classes[rows])
-    return LinearWithForest(
-        _discriminant(features, classes), as_forest(trees.estimators_), np.array(FOREST_DOUBT)
-    )
+    forest = as_forest(trees.fit(np.asfortranarray(features[rows]), classes[rows]).estimators_)
+    return Squashed(LinearWithForest(_discriminant(features, classes), forest, np.array(FOREST_DOUBT)))
 
 
 def _discriminant(features: np.ndarray, classes: np.ndarray) -> Linear:
@@ -37,14 +37,18 @@ def _discriminant(features: np.ndarray, classes: np.ndarray) -> Linear:
     means = np.array([features[classes == number].mean(0) for number in range(classes.max() + 1)])
     for number, mean in enumerate(means):
         features[classes == number] -= mean
+    # Features that vary little within classes are held back least.
+    spread = np.sqrt(np.einsum("wf,wf->f", features, features) / count + LEAST_VARIANCE)
+    features /= spread
+    means /= spread
     strength = max(RIDGE_A_FEATURE * width, LEAST_RIDGE)
-    ridge = strength * max(float(np.vecdot(features, features).mean()) / width, 0.01) * count
+    ridge = strength * count
     if width <= count:
         weights = _solve(features.T @ features, ridge, means.T)
     else:  # The same by Woodbury's identity, with the smaller matrix.
         weights = (means.T - features.T @ _solve(features @ features.T, ridge, features @ means.T)) / ridge
     weights *= count * (1 + strength) / max(TEMPERATURE_A_FEATURE * width, LEAST_TEMPERATURE)
-    return Linear(weights, -0.5 * np.vecdot(means, weights.T))
+    return Linear(weights / spread[:, None], -0.5 * np.vecdot(means, weights.T))
 
 
 def _solve(products: np.ndarray, ridge: float, wanted: np.ndarray) -> np.ndarray:

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-OUTLIER = 5.0
-"""Standard deviations beyond which a feature counts no further."""
 NEIGHBOURS = 5
 
 
@@ -27,7 +25,15 @@ class Standardised(Classifier):
     inner: Classifier
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return self.inner(standardise(features, self.mean, self.spread))
+        return self.inner((features - self.mean) / self.spread)
+
+
+@dataclass(frozen=True, eq=False)
+class Squashed(Classifier):
+    inner: Classifier
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        return self.inner(squash(features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +147,7 @@ class TwoStages(Classifier):
 
 _KINDS: dict[str, type[Classifier]] = {
     "standardised": Standardised,
+    "squashed": Squashed,
     "linear": Linear,
     "hidden layer": HiddenLayer,
     "neighbours": Neighbours,
@@ -172,10 +179,10 @@ def put_together(parts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> 
     return kind(*(arrays[part] if isinstance(part, str) else put_together(part, arrays) for part in stored))
 
 
-def standardise(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    scaled = features - mean
-    scaled /= spread
-    return scaled.clip(-OUTLIER, OUTLIER, out=scaled)
+def squash(standardised: np.ndarray) -> np.ndarray:
+    """In place, so that no feature counts for more than two standard deviations, however odd it is."""
+    standardised *= 0.5
+    return np.tanh(standardised, out=standardised)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -45,7 +45,8 @@ def _fit(name: str, features: np.ndarray, truth: np.ndarray, classes: Sequence[o
         else:
             mean, spread = features.mean(0, dtype=float).astype(np.float32), features.std(0)
             spread[spread <= 1e-5 * np.abs(mean) + 1e-12] = np.inf  # A constant says nothing.
-            scaled = fitted.standardise(features, mean, spread)
+            scaled = features - mean
+            scaled /= spread
             inner = fit_default(scaled, numbers) if name == "default" else fit_standard(name, scaled, numbers)
             classifier = fitted.Standardised(mean, spread, inner)
     except (ValueError, IndexError) as error:

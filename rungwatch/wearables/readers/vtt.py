@@ -32,9 +32,7 @@ NOT_RECOMMENDED = tuple(ACTIVITIES[number - 1] for number in (7, 8, 9, 12, 15))
 
 _IMU_NAME = re.compile(r"activity[-_](?P<activity>\d+)[-_]user[-_](?P<subject>\d+).*\.csv(\.gz)?", re.I)
 _KEYPOINT_NAME = re.compile(r"subject_(?P<subject>\d+)_task_(?P<activity>\d+)\D.*keypoints\.csv(\.gz)?", re.I)
-_TORSO = [
-    COCO_17.index(f"{side}_{joint}") for joint in ("shoulder", "hip") for side in ("left", "right")
-]
+_TORSO = [COCO_17.index(f"{side}_{joint}") for joint in ("shoulder", "hip") for side in ("left", "right")]
 
 
 def trial_of(path: Path) -> tuple[str, int] | None:
