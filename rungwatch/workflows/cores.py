@@ -14,6 +14,16 @@ Result = TypeVar("Result")
 Task = Callable[[Progress], Result]
 
 
+def results_of(tasks: Sequence[Task[Result]], progress: Progress, jobs: int | None = None) -> list[Result]:
+    """Each task's result, in order. Linear algebra keeps to one thread each, so `jobs` changes no figure."""
+    from threadpoolctl import threadpool_limits
+
+    results: dict[int, Result] = {}
+    with threadpool_limits(1):
+        run_on_cores(tasks, results.__setitem__, progress, jobs)
+    return [results[number] for number in range(len(tasks))]
+
+
 def run_on_cores(
     tasks: Sequence[Task[Result]], keep: Callable[[int, Result], None], progress: Progress, jobs: int | None
 ) -> None:

@@ -1,6 +1,7 @@
 """A whole ladder study on simulated workers, left in a folder as a user's own would be."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from rungwatch.capture.files import write_recording
@@ -11,11 +12,13 @@ from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress
 from rungwatch.skeleton.labels import Label, LabelledRecording
 from rungwatch.storage import atomic_write
+from rungwatch.workflows.cores import results_of
 from rungwatch.workflows.evaluation import Evaluation
 from rungwatch.workflows.event_files import write_events
 from rungwatch.workflows.training import train
 from rungwatch.workflows.validation import evaluate
 
+MODEL_FILES = {"classic": "classic.rwm", "learned": "model.rwm"}
 NOTICE = "SIMULATED.txt"
 CONTENTS = {
     "training": "Kinect recordings of the workers that the models learn from",
@@ -36,11 +39,15 @@ def run_demo(folder: Path, progress: Progress) -> dict[str, Evaluation]:
     known, new = study()
     training = _saved(known, folder / "training", folder / "labels.csv")
     test = _saved(new, folder / "new", folder / "new-labels.csv")
-    evaluations = {}
-    for method, name in (("classic", "classic.rwm"), ("learned", "model.rwm")):
+
+    def try_method(method: str, progress: Progress) -> Evaluation:
         model = train(training, method, safe=SAFE, progress=progress).model
-        save_model(model, folder / name)
-        evaluations[method] = evaluate(test, model, traces=True, progress=progress)
+        save_model(model, folder / MODEL_FILES[method])
+        return evaluate(test, model, traces=True)
+
+    # Side by side, one method trains while the other's kernels compile.
+    tasks = [partial(try_method, method) for method in MODEL_FILES]
+    evaluations = dict(zip(MODEL_FILES, results_of(tasks, progress), strict=True))
     write_events([e for scan in evaluations["learned"].scans for e in scan.events], folder / "events.csv")
     return evaluations
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.capture.zones import within_zone
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
@@ -20,7 +18,7 @@ from rungwatch.skeleton.labels import LabelledRecording
 from rungwatch.templates.classic.options import ClassicOptions
 from rungwatch.templates.takes import MIN_EXAMPLES
 from rungwatch.templates.training import train_model
-from rungwatch.workflows.cores import run_on_cores
+from rungwatch.workflows.cores import results_of
 from rungwatch.workflows.evaluation import Case, Evaluation
 from rungwatch.workflows.folds import independent_groups, keeps_subjects_apart, split
 from rungwatch.workflows.scanning import scan_recording
@@ -62,7 +60,6 @@ def evaluate(
     fingerprints = [item.recording.fingerprint() for item in data]
     groups = independent_groups(data, fingerprints)
     safe_names = safe_classes(safe, data)
-    cases: dict[int, Case] = {}
 
     def scan_cases(model: Model, numbers: Sequence[int], progress: Progress) -> dict[int, Case]:
         found = {}
@@ -92,8 +89,7 @@ def evaluate(
         tasks = [partial(run_fold, held_out) for held_out in split(data, groups, folds)]
     else:
         tasks = [partial(scan_cases, model, [number]) for number in range(len(data))]
-    with threadpool_limits(1):
-        run_on_cores(tasks, lambda _, found: cases.update(found), progress, jobs)
+    cases = {number: case for found in results_of(tasks, progress, jobs) for number, case in found.items()}
     ordered = tuple(cases[number] for number in range(len(data)))
     names = {span.label for item in data for span in item.actions}.union(*(c.model.labels for c in ordered))
     notes = (*_about_subjects(data, groups, model), *_about_classes(ordered, model))

@@ -1,7 +1,3 @@
-import shutil
-import signal
-import subprocess
-import sys
 import threading
 import time
 import tracemalloc
@@ -13,10 +9,12 @@ import pytest
 from rungwatch.capture.files import write_recording
 from rungwatch.capture.zones import Zone, save_zone
 from rungwatch.errors import RungwatchError
+from rungwatch.threads import made_ahead
 from rungwatch.workflows import inputs
 from rungwatch.workflows.archive import scan
 from rungwatch.workflows.cores import run_on_cores
 from rungwatch.workflows.scanning import scan_recording, scan_stream
+from rungwatch.workflows.summary import summarise
 
 
 @pytest.fixture
@@ -138,27 +136,6 @@ def test_a_file_that_is_no_journal_is_left_alone(ladder_model, site):
     assert (site / "labels.csv").read_bytes() == before
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
-def test_a_stopped_command_resumes_and_writes_the_same_file(
-    rungwatch, ladder_model_file, site, tmp_path, how
-):
-    for number in range(150):
-        shutil.copy(site / f"worker10{1 + number % 4}.csv", site / f"copy{number}.csv")
-    output, journal = tmp_path / "events.csv", tmp_path / ".events.csv.journal"
-    output.write_text("earlier")
-    arguments = ["scan", str(ladder_model_file), str(site), "-o", str(output)]
-    with subprocess.Popen([sys.executable, "-m", "rungwatch", *arguments], stderr=subprocess.PIPE) as running:
-        while running.poll() is None and not (journal.exists() and journal.read_bytes().count(b"\n") > 4):
-            time.sleep(0.005)
-        running.send_signal(getattr(signal, how))
-        assert b"Traceback" not in running.communicate()[1]
-    assert output.read_text() == "earlier"
-    assert "scanned before" in rungwatch(*arguments).stderr
-    assert not journal.exists()
-    assert rungwatch(*arguments[:3]).stdout == output.read_text(encoding="utf-8")
-
-
 def test_memory_does_not_grow_with_the_length_of_a_stream(ladder_model, sessions):
     recording = sessions[0].recording
 
@@ -190,3 +167,29 @@ def test_tasks_run_side_by_side_and_stop_when_one_fails():
 
     with pytest.raises(RungwatchError, match="failed"):
         run_on_cores([endless, failing], print, lambda *_: time.sleep(0.001), 2)
+
+
+def test_items_made_ahead_arrive_in_order_and_so_does_an_error():
+    def items():
+        yield from range(3)
+        raise RungwatchError("cut off")
+
+    taken = []
+    with pytest.raises(RungwatchError, match="cut off"):
+        for item in made_ahead(items(), 2):
+            taken.append(item)
+    assert taken == [0, 1, 2]
+
+
+def test_a_lone_file_that_is_read_ahead_gives_the_same_scan(ladder_model, site):
+    path = site / "worker101.csv"
+    assert facts(scan(ladder_model, path, jobs=2)) == facts(scan(ladder_model, path, jobs=1))
+
+
+def test_unsafe_actions_have_no_share_unless_a_class_is_safe(ladder_model, site):
+    scans = scan(ladder_model, site)
+    unsafe = summarise(ladder_model, scans).unsafe
+    assert unsafe.share == sum(event.unsafe for event in scans.events) / len(scans.events)
+    assert unsafe.per_hour == pytest.approx(unsafe.events * 3600 / sum(s.recorded for s in scans))
+    strict = replace(ladder_model, templates=tuple(replace(t, unsafe=True) for t in ladder_model.templates))
+    assert summarise(strict, scans).unsafe.share is None

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -13,23 +14,43 @@ from rungwatch.errors import RungwatchError
 from rungwatch.workflows import cluster
 from rungwatch.workflows.archive import scan
 
+DIE_ONCE = """
+import os, pathlib
+from rungwatch.capture.files import read_chunks
+from rungwatch.workflows import inputs
+
+def read_or_die(path, *rest):
+    if path.endswith("copy9.csv") and not os.path.exists("died"):
+        pathlib.Path("died").touch()
+        os.kill(os.getpid(), 9)
+    return read_chunks(path, *rest)
+
+inputs.read_chunks = read_or_die
+"""
+
 
 @pytest.fixture
-def dask(tmp_path):
-    """A real scheduler and two worker processes on loopback. Gives the address and the workers."""
+def dask(tmp_path, request):
+    """A real scheduler and two worker processes on loopback. The first worker to open copy9.csv is killed."""
     contact, home = tmp_path / "scheduler.json", tmp_path / "elsewhere"
     home.mkdir()
+    (home / "die_once.py").write_text(DIE_ONCE)
+    settings = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": getattr(request, "param", "3")}
     with ExitStack() as stack:
 
         def start(*arguments):
             local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
             command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", str(contact)]
-            process = stack.enter_context(subprocess.Popen(command, cwd=home, stderr=subprocess.DEVNULL))
+            process = stack.enter_context(
+                subprocess.Popen(command, cwd=home, env=settings, stderr=subprocess.DEVNULL)
+            )
             stack.callback(process.kill)
             return process
 
         scheduler = start("scheduler", "--port", "0")
-        workers = [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        workers = [
+            start("worker", "--no-nanny", "--nthreads", "1", "--preload", "die_once.py") for _ in range(2)
+        ]
         while scheduler.poll() is None and not (contact.exists() and contact.read_text().endswith("}")):
             time.sleep(0.1)
         address = json.loads(contact.read_text())["address"]
@@ -40,33 +61,32 @@ def dask(tmp_path):
 
 @pytest.fixture
 def archive(site, monkeypatch):
-    for number in range(60):
+    for number in range(16):
         shutil.copy(site / f"worker10{1 + number % 4}.csv", site / f"copy{number}.csv")
     monkeypatch.chdir(site.parent)
     return site.name
 
 
-def test_no_event_is_lost_or_doubled_when_a_worker_is_killed(ladder_model, archive, site, dask):
+def test_no_event_is_lost_or_doubled_when_a_worker_is_killed(
+    rungwatch, ladder_model_file, archive, site, dask
+):
     address, _, workers = dask
     (site / "empty.csv").write_bytes(b"")
-    killed_at = []
-
-    def kill_a_worker(stage, done):
-        if done > 0.1 and not killed_at:
-            workers[0].kill()
-            killed_at.append(done)
-
-    scans = scan(ladder_model, archive, scheduler=address, keep_going=True, progress=kill_a_worker)
-    assert killed_at[0] < 1
-    here = scan(ladder_model, archive, keep_going=True)
-    assert len(scans.events) > 64
-    assert scans.events == here.events
-    assert [s.name for s in scans.failed] == [s.name for s in here.failed] != []
+    spread = rungwatch("scan", ladder_model_file, archive, "--scheduler", address, timeout=300)
+    assert sum(worker.poll() is None for worker in workers) == 1
+    assert spread.stdout == rungwatch("scan", ladder_model_file, archive).stdout, spread.stderr
+    assert "copy9.csv" in spread.stdout
+    assert spread.returncode == 1
+    assert "empty.csv: is empty" in spread.stderr
 
 
-def test_a_scheduler_that_dies_is_reported(ladder_model, archive, dask, monkeypatch):
+@pytest.mark.parametrize("dask", ["0"], indirect=True)
+def test_a_file_that_kills_workers_is_listed_and_a_dead_scheduler_is_reported(
+    ladder_model, archive, site, dask
+):
     address, scheduler, _ = dask
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 3)
+    (found,) = scan(ladder_model, site / "copy9.csv", scheduler=address, keep_going=True)
+    assert "every worker that tried it died" in found.error
     with pytest.raises(RungwatchError, match="the cluster failed"):
         scan(ladder_model, archive, scheduler=address, progress=lambda *_: scheduler.kill())
 

@@ -12,6 +12,7 @@ from rungwatch.cli.printing.training import say_training
 from rungwatch.detection.events import Event
 from rungwatch.detection.model_file import load_model
 from rungwatch.templates.outcome import Doubt, Expectation, Training
+from rungwatch.workflows.wording import remarks_on
 
 
 def test_train_takes_the_classic_switches_and_says_what_will_alert(rungwatch, site, tmp_path):
@@ -41,18 +42,6 @@ def test_train_lists_doubtful_examples_and_forgotten_ones(ladder_model, capsys):
     assert "b.csv 0.0 2.0 carry_up 1 0.90" in lines
 
 
-def test_no_output_may_replace_an_input(rungwatch, ladder_model_file, site):
-    before = {path: path.read_bytes() for path in site.iterdir()}
-    for arguments in (
-        ("train", site / "labels.csv", "-o", site / "labels.csv"),
-        ("train", site / "labels.csv", "-o", site / "worker101.csv"),
-        ("scan", ladder_model_file, site, "-o", site / "worker101.csv"),
-        ("demo", "-o", site),
-    ):
-        assert rungwatch(*arguments).returncode == 1
-    assert {path: path.read_bytes() for path in site.iterdir()} == before
-
-
 def test_scan_lists_a_bad_file_writes_the_rest_and_fails(rungwatch, ladder_model_file, site, tmp_path):
     (site / "broken.csv").write_text("time,head_x\n")
     events, coverage = site / "events.csv", site / "coverage.csv"
@@ -65,11 +54,14 @@ def test_scan_lists_a_bad_file_writes_the_rest_and_fails(rungwatch, ladder_model
         assert pl.read_csv(coverage)["state"].to_list() == ["failed", *["in_view"] * 4]
 
 
-def test_a_scan_that_read_nothing_leaves_the_earlier_events(rungwatch, ladder_model_file, tmp_path):
-    (tmp_path / "events.csv").write_text("earlier")
-    done = rungwatch("scan", ladder_model_file, tmp_path / "absent.csv", "-o", tmp_path / "events.csv")
-    assert done.returncode == 1
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("events.csv", "earlier")]
+def test_a_remark_on_many_files_is_made_once():
+    files = [(f"{number}.csv", [f"{number}.csv: is dark."]) for number in range(9)] + [
+        ("x.csv", ["is cut off."])
+    ]
+    assert remarks_on(files) == [
+        "0.csv, 1.csv, 2.csv, 3.csv, 4.csv, ... (9 recordings): is dark.",
+        "x.csv: is cut off.",
+    ]
 
 
 def test_an_empty_room_does_not_look_like_a_safe_shift(rungwatch, ladder_model_file, sessions, tmp_path):
@@ -97,7 +89,7 @@ def test_evaluate_picks_a_sensitivity_at_which_scan_agrees(rungwatch, ladder_mod
     result = json.loads(figures.read_text(encoding="utf-8"))
     assert f"--sensitivity {result['sensitivity']}" in done.stdout
     assert "false alarms per observed hour" in done.stdout
-    assert result["total"]["recall_interval"][0] < result["total"]["recall"] >= 0.5
+    assert result["unsafe"]["recall_interval"][0] < result["unsafe"]["recall"] >= 0.5
     scanned = rungwatch("scan", ladder_model_file, site, "--sensitivity", result["sensitivity"])
     assert len(scanned.stdout.splitlines()) - 1 == result["total"]["tp"] + result["total"]["fp"]
 

@@ -90,3 +90,23 @@ def test_people_are_followed_across_a_cut_that_swaps_their_names(ladder_model, s
     whole = scan(ladder_model, both).events
     assert_same_actions(found, whole)
     assert [a.person == b.person for a, b in zip(found, whole, strict=True)] == [e.start < cut for e in whole]
+
+
+def test_files_after_one_of_unknown_length_get_no_date_in_place_of_a_wrong_one(
+    ladder_model, sessions, tmp_path
+):
+    paths = [tmp_path / f"part{number}.csv" for number in range(3)]
+    for path, session in zip(paths, sessions, strict=False):
+        write_recording(session.recording, path)
+    paths[1].write_bytes(b"")
+    first, _, last = scan(ladder_model, paths, options=ReadOptions(start=MORNING), keep_going=True)
+    assert first.events[0].when == MORNING + timedelta(seconds=first.events[0].start)
+    assert {event.when for event in last.events} == {None}
+    assert "has no date" in last.problems[0]
+
+
+def test_cameras_of_one_name_in_two_folders_are_two_streams(ladder_model, sessions, tmp_path):
+    folders = [tmp_path / "north", tmp_path / "south"]
+    for folder, session in zip(folders, sessions, strict=False):
+        cut_up(session.recording, middles(sessions[0]), folder)
+    assert scan(ladder_model, folders).events == [e for f in folders for e in scan(ladder_model, f).events]

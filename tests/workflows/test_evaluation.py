@@ -81,6 +81,7 @@ def test_training_recordings_and_subjects_are_flagged_under_any_name(sessions):
     assert said(evaluation, "trained on 1 of these 2 recordings (renamed)")
     assert said(evaluation, "these subjects: worker101")
     assert evaluate(sessions[3:], model).caveats == []
+    assert said(evaluate([replace(sessions[3], subject="WORKER102")], model), "these subjects: WORKER102")
 
 
 def test_trimmed_clips_give_no_precision(sessions):
@@ -122,6 +123,24 @@ def test_a_point_is_picked_for_a_recall_or_a_false_alarm_rate(crossed):
     assert quiet.total.tp == max(point.tally.tp for point in crossed.curve if point.tally.fp == 0)
     with pytest.raises(RungwatchError, match="No sensitivity reaches"):
         replace(crossed, min_overlap=1).for_recall(1)
+
+
+def test_safe_classes_do_not_lift_a_wanted_recall(ladder_model, sessions):
+    def with_unseen_reach(session):
+        return replace(session, actions=(*session.actions, Span("reach_side", 0, 1, "1")))
+
+    evaluation = evaluate([with_unseen_reach(session) for session in sessions], ladder_model)
+    assert "climb_up" not in evaluation.unsafe_labels
+    assert evaluation.unsafe.recall <= 2 / 3 < 0.7 < evaluation.total.recall
+    with pytest.raises(RungwatchError, match="No sensitivity reaches"):
+        evaluation.for_recall(0.7)
+
+
+def test_the_table_has_a_row_for_each_class(crossed):
+    table = crossed.table()
+    assert table["label"].to_list() == ["climb_down", "climb_up", "reach_side"]
+    assert (table["tp"].sum(), table["fp"].sum()) == (crossed.total.tp, crossed.total.fp)
+    assert crossed.curve[50].tallies == crossed.tallies
 
 
 def test_confusions_account_for_every_action_and_event(crossed):
