@@ -1,6 +1,7 @@
 """Sensors, servers and processes that the tests of live monitoring set up for themselves."""
 
 import contextlib
+import io
 import json
 import os
 import queue
@@ -17,11 +18,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rungwatch.capture.sensors import Reading, Sensor
+from rungwatch import Reading, Recording, Sensor, WatchOptions, monitor
+from rungwatch.capture.sensors.json_lines import JsonLines
+from rungwatch.capture.sensors.replay import Replay
 from rungwatch.skeleton.body import BODY_JOINTS
 from rungwatch.skeleton.recording import NOBODY, Source
 
 TOOLS = Path(os.environ.get("RUNGWATCH_TEST_TOOLS", Path.home() / ".cache" / "rungwatch-test-tools"))
+HOOK_PATH = "/hooks/s3cret?sig=s3cret%2Fa%2Bb&v=1"
 REACH = ["climb_up", "reach_side", "climb_down"]
 
 
@@ -63,12 +67,12 @@ def hidden(recording, rows):
     return replace(recording, positions=positions, person=np.where(rows, NOBODY, recording.person))
 
 
-def json_lines(recording):
+def json_lines(recording, **facts):
     lines = []
     for seconds, person, pose in zip(recording.time, recording.person, recording.seen(), strict=True):
         seen = zip(BODY_JOINTS, pose.tolist(), strict=True)
         joints = {name: point for name, point in seen if not np.isnan(point[0])}
-        lines.append(json.dumps({"time": seconds, "person": person, "joints": joints}) + "\n")
+        lines.append(json.dumps({"time": seconds, "person": person, "joints": joints, **facts}) + "\n")
     return "".join(lines)
 
 
@@ -91,6 +95,9 @@ class Puppet(Sensor):
     def play(self, recording, **facts):
         for rows in frames_of(replace(recording, source=self.source)):
             self.items.put(Reading(rows, **facts))
+
+    def wait_until_read(self):
+        until(self.items.empty)
 
     def readings(self):
         self.connections += 1
@@ -118,6 +125,39 @@ def in_background(run, watch):
         future.result()
 
 
+class Told(list):
+    """The alerts of a run, in order."""
+
+    def kinds(self):
+        return [alert.kind for alert in self]
+
+    def wait_for(self, kind, count=1):
+        until(lambda: self.kinds().count(kind) >= count)
+        return [alert for alert in self if alert.kind == kind][count - 1]
+
+
+@contextlib.contextmanager
+def watching(model, sensor, watch=None, **settings):
+    """Monitor in the background, and yield what it tells. `watch` holds fields of WatchOptions."""
+    told = Told()
+    watch = WatchOptions(**{"on_alert": told.append, "silence": 600} | (watch or {}))
+    with in_background(lambda: monitor(model, sensor, watch, **settings), watch):
+        yield told
+
+
+def replayed(model, source, watch=None, **settings):
+    """Monitor a recording or a source to its end, as fast as possible, and return what it told."""
+    told = Told()
+    sensor = Replay(source.source, [source], 0) if isinstance(source, Recording) else source
+    watch = WatchOptions(**{"on_alert": told.append, "silence": 10} | (watch or {}))
+    monitor(model, sensor, watch, speed=0, **settings)
+    return told
+
+
+def piped(text):
+    return JsonLines(io.BytesIO(text if isinstance(text, bytes) else text.encode()))
+
+
 @contextlib.contextmanager
 def started(*arguments, **options):
     """The command as a process with pipes, killed when the block ends."""
@@ -130,6 +170,10 @@ def started(*arguments, **options):
             process.kill()
 
 
+def read_until(process, text):
+    assert any(text in line for line in process.stdout), process.stderr.read()
+
+
 class Webhook(ThreadingHTTPServer):
     """A receiver on loopback that can refuse, or hang until `answering` is set."""
 
@@ -137,7 +181,7 @@ class Webhook(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Hook)
         self.messages, self.attempts, self.status, self.answering = [], 0, 200, threading.Event()
         self.answering.set()
-        self.url = f"http://user:hunter2@127.0.0.1:{self.server_port}/hooks/s3cret"
+        self.url = f"http://user:hunter2@127.0.0.1:{self.server_port}{HOOK_PATH}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *error):
@@ -157,7 +201,7 @@ class _Hook(BaseHTTPRequestHandler):
         self.server.answering.wait()
         status = self.server.status
         if status == 200:
-            self.server.messages.append(message)
+            self.server.messages.append(message | {"path": self.path, "login": self.headers["Authorization"]})
         self.send_response(status)
         self.end_headers()
 

@@ -1,10 +1,12 @@
 """How high each person is, so that losing sight of a climber raises an alert. It detects no falls."""
 
 import math
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from rungwatch.detection.events import Event
 from rungwatch.live.alerts import Alert, short_name
 from rungwatch.live.options import AT_HEIGHT
 from rungwatch.skeleton.body import HIPS, SHOULDERS, WRISTS
@@ -37,6 +39,8 @@ class Climber:
     """Where the last step up or down ended."""
     height: float = 0.0
     is_reported: bool = False
+    doubtful: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=20))
+    """The times and sizes of rises that may have been a walk away from the camera."""
 
     def metres_to(self, point: _Point) -> float:
         return math.dist(self.hips, point) * self.scale
@@ -49,7 +53,10 @@ class Climber:
         is_flat = len(self.hips) == 2
         rise = (self.hips[1] - self.anchor[1]) * (-self.scale if is_flat else 1)
         # In a picture, walking away also leads upwards, but with the hands down.
-        if abs(rise) > moved * math.sqrt(0.5) and (hands_up or rise < 0 or not is_flat):
+        is_steep = abs(rise) > moved * math.sqrt(0.5)
+        if is_steep and is_flat and rise > 0 and not hands_up:
+            self.doubtful.append((self.last_seen, rise))
+        elif is_steep:
             self.height, self.foothold = max(self.height + rise, 0), self.hips
         elif self.metres_to(self.foothold) > WALKED_OFF:
             self.height = 0
@@ -69,6 +76,12 @@ class HeightWatch:
     def highest(self) -> float:
         """Metres. Somebody who was lost at height no longer counts."""
         return max((c.height for c in list(self.climbers.values()) if not c.is_reported), default=0.0)
+
+    def saw_action(self, event: Event) -> None:
+        """A rise during a detected action was a climb, wherever the hands were."""
+        climber = self.climbers.get(event.person)
+        while climber and climber.doubtful and climber.doubtful[-1][0] >= event.start:
+            climber.height, climber.foothold = climber.height + climber.doubtful.pop()[1], climber.anchor
 
     def update(self, rows: Recording, floor: float | None) -> list[Alert]:
         alerts, poses = [], None
@@ -117,7 +130,8 @@ class HeightWatch:
                     del self.climbers[person]
                     continue
                 climber.is_reported = True
-                message = f"Person {short_name(person)} was lost from view about {climber.height:.1f} m up. Go and look."
+                name, height = short_name(person), climber.height
+                message = f"Person {name} was lost from view about {height:.1f} m up. Go and look."
                 alerts.append(Alert("lost_at_height", message))
         return alerts
 

@@ -154,6 +154,9 @@ class Monitor:
         for event in update.opened:
             self._open(event)
 
+        for event in (*update.closed, *self._opened):
+            self._heights.saw_action(event)
+
         in_view = self._detector.in_view
         if self._last_frame is not None:
             self.coverage.saw(self._last_frame, update.sightings + in_view)

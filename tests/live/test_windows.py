@@ -4,12 +4,13 @@ import json
 import os
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 import pytest
 from live_support import REACH, log_of, seen_from, tool
 
-from rungwatch.capture.files import read_recording
+from rungwatch import Label, read_events, read_recording, scan, write_labels, write_recording
 from rungwatch.capture.simulator import simulate
 from rungwatch.skeleton.body import BODY_JOINTS
 from rungwatch.skeleton.layouts import KINECT_V2
@@ -30,7 +31,8 @@ def stub(tmp_path_factory):
     subprocess.run(
         ["x86_64-w64-mingw32-gcc", "-shared", "-o", folder / "Kinect20.dll", HERE / "kinect20.c"], check=True
     )
-    return folder / "Kinect20.dll"
+    yield folder / "Kinect20.dll"
+    subprocess.run(["wineserver", "--wait"], env=os.environ | {"WINEPREFIX": str(tool("wine"))}, check=True)
 
 
 @pytest.fixture
@@ -50,12 +52,15 @@ def windows(stub, tmp_path):
             "WINEPATH": f"Z:{tool('python/Library/bin')}",
             "PYTHONPATH": f"Z:{HERE.parents[2]}",
             "NUMBA_CACHE_DIR": f"Z:{tool('.') / 'numba'}",
+            "PYTHONPYCACHEPREFIX": f"Z:{tool('.') / 'bytecode'}",
+            "PYTHONDONTWRITEBYTECODE": "",
             "KINECT_STUB_FRAMES": "frames.bin",
         }
         command = ["wine", tool("python/python.exe"), *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, input="", capture_output=True, encoding="cp1252"
-        )
+        # Wine's services would hold pipes open long after the command has ended.
+        with TemporaryFile() as out, TemporaryFile() as err:
+            done = subprocess.run(command, cwd=tmp_path, env=environment, input=b"", stdout=out, stderr=err)
+            done.stdout, done.stderr = (os.pread(f.fileno(), 2**24, 0).decode("cp1252") for f in (out, err))
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
@@ -133,3 +138,26 @@ def test_monitor_alerts_and_comes_back_from_a_com_error(windows, ladder_model_fi
     kinds = [entry["type"] for entry in log_of(tmp_path / "events.csv", "not_watching", "watching_again")]
     assert kinds[:2] == ["not_watching", "watching_again"]
     assert read_recording(tmp_path / "shift.csv").people == [str(ID)]
+
+
+def test_a_model_trained_on_windows_scans_there_as_it_does_here(windows, tmp_path):
+    labels = []
+    for worker in (1, 2, 3):
+        session, path = simulate(worker, REACH), tmp_path / f"Zoë {worker}.csv"
+        write_recording(session.recording, path)
+        labels += [Label(str(path), a.label, a.start, a.end, a.subject) for a in session.actions]
+    write_labels(labels, tmp_path / "labels.csv")
+
+    for command in (
+        ["train", "labels.csv", "-o", "model.rwm", "--safe", "climb_up,climb_down"],
+        ["scan", "model.rwm", "Zoë 1.csv", "-o", "events.csv"],
+    ):
+        done = windows("-m", "rungwatch", *command)
+        assert done.returncode == 0, done.stderr
+
+    there, here = (
+        read_events(tmp_path / "events.csv"),
+        scan(tmp_path / "model.rwm", tmp_path / "Zoë 1.csv").events,
+    )
+    assert [event.label for event in there] == [event.label for event in here] == REACH
+    assert [event.start for event in there] == pytest.approx([event.start for event in here], abs=0.1)

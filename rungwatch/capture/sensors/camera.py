@@ -1,11 +1,12 @@
 """A webcam or a network camera, through the video pipeline. The webcam has never met real hardware."""
 
 import contextlib
+import math
 import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,6 +21,9 @@ from rungwatch.skeleton.recording import Source
 
 BACKLOG = 6
 """Pictures that may wait for the pose model. Older ones are dropped, so that alerts stay prompt."""
+MAX_LAG = 5.0
+"""Seconds by which a stream may fall behind. A new connection then starts from the present."""
+CLOCK_DRIFT = 0.002
 
 _Pictures = Generator[tuple[float, Callable[[], np.ndarray]], None, None]
 """Each picture's time, and a call that gives its BGR pixels."""
@@ -45,21 +49,25 @@ class Camera(Sensor):
         super().__init__(Source(name, layout="coco17", camera=options.camera))
         self._pictures = partial(_webcam if is_webcam else _stream, address, name)
         self._follower = open_follower(options)
-        self._scene = Scene()
+        self._scene, self._rate = Scene(), options.pose_rate
         self._clock = 0.0
 
     def readings(self) -> Generator[Reading, None, None]:
+        from rungwatch.capture.video.frames import beat
+
         before = None
         with contextlib.closing(_newest(self._pictures())) as pictures:
             for stamp, pixels in pictures:
                 # The follower needs one rising clock, but a camera's restarts with each connection.
-                self._clock += PATIENCE if before is None or stamp < before else stamp - before
-                before, picture = stamp, pixels()
-                rows = self._follower.push(self._clock, picture)
-                if len(rows):
-                    source = replace(self.source, frame_size=(picture.shape[1], picture.shape[0]))
-                    aim = self._scene.aim(self._clock, picture)
-                    yield Reading(replace(rows, source=source), aim, picture=picture)
+                step = PATIENCE if before is None or stamp < before else stamp - before
+                before, last_beat, self._clock = stamp, beat(self._clock, self._rate), self._clock + step
+                if beat(self._clock, self._rate) > last_beat:  # The others are not even converted.
+                    yield self._read(pixels())
+
+    def _read(self, picture: np.ndarray) -> Reading:
+        source = replace(self.source, frame_size=(picture.shape[1], picture.shape[0]))
+        rows = replace(self._follower.push(self._clock, picture), source=source)
+        return Reading(rows, self._scene.aim(self._clock, picture), picture=picture)
 
 
 def _newest(pictures: _Pictures) -> _Pictures:
@@ -109,18 +117,12 @@ def _webcam(number: str, name: str) -> _Pictures:
 
 def _stream(url: str, name: str) -> _Pictures:
     av = import_extra("av", "video")
-    from rungwatch.capture.video.frames import upright
-
     options = {"rtsp_transport": "tcp", "analyzeduration": "1000000"}
     try:
         with av.open(url, options=options, timeout=PATIENCE) as container:
             if not container.streams.video:
                 raise RungwatchError(f"{name}: sends no video. Use the URL of the camera's video stream.")
-            # Motion JPEG carries no times, and FFmpeg would invent 25 frames a second.
-            is_timed = container.format.name not in ("mpjpeg", "mjpeg", "jpeg_pipe")
-            for frame in _decoded(container, av.InvalidDataError):
-                if frame.time is not None:
-                    yield frame.time if is_timed else time.perf_counter(), partial(upright, frame)
+            yield from _on_time(_decoded(container, av.InvalidDataError), name)
         cause = "the stream ended"
     except av.ExitError:
         cause = f"no answer in {PATIENCE:g} s"
@@ -129,7 +131,29 @@ def _stream(url: str, name: str) -> _Pictures:
     raise RungwatchError(f"{name}: {cause}. Check the camera's power, the network, the URL and the password.")
 
 
-def _decoded(container: Any, damaged: type[Exception]) -> Iterator[Any]:
-    for packet in container.demux(container.streams.video[0]):
+def _decoded(container: Any, damaged: type[Exception]) -> _Pictures:
+    from rungwatch.capture.video.frames import Lens
+
+    stream, lens = container.streams.video[0], None
+    # Motion JPEG carries no times, and FFmpeg would invent 25 frames a second.
+    is_timed = container.format.name not in ("mpjpeg", "mjpeg", "jpeg_pipe")
+    for packet in container.demux(stream):
         with contextlib.suppress(damaged):  # The next key frame mends the picture.
-            yield from packet.decode()
+            for frame in packet.decode():
+                lens = lens or Lens(frame, float(stream.sample_aspect_ratio or 1))
+                if frame.time is not None:
+                    yield frame.time if is_timed else time.perf_counter(), partial(lens.colour, frame)
+
+
+def _on_time(pictures: _Pictures, name: str) -> _Pictures:
+    """Old pictures would look like watching, while every alert came later and later."""
+    least, before = math.inf, -math.inf
+    for stamp, pixels in pictures:
+        lag = time.perf_counter() - stamp * (1 + CLOCK_DRIFT)
+        least, before = lag if stamp < before else min(least, lag), stamp
+        if lag - least > MAX_LAG:
+            raise RungwatchError(
+                f"{name}: its pictures are more than {MAX_LAG:g} s late. Use the camera's smaller stream, "
+                "a faster network or a faster computer."
+            )
+        yield stamp, pixels

@@ -38,7 +38,7 @@ class JsonLines(Sensor):
 
     def readings(self) -> Generator[Reading, None, None]:
         """A bad line is skipped with a warning, unless no person has been read yet."""
-        began, warning = time.monotonic(), None
+        began, warning, has_read_person = time.monotonic(), None, False
         for number, line in enumerate(iter(lambda: self._stream.readline(MAX_LINE_BYTES + 1), b""), 1):
             if len(line) > MAX_LINE_BYTES:
                 raise RungwatchError(f"stdin: line {number} is longer than 1 MiB. End each frame's line.")
@@ -51,13 +51,13 @@ class JsonLines(Sensor):
             except (ValueError, TypeError, OverflowError, RecursionError) as error:
                 cause = f"is not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
                 problem = f"stdin: line {number} cannot be used: {cause}."
-                if not self._joints:
+                if not has_read_person:
                     raise RungwatchError(f"{problem} Send one object a line, like {EXAMPLE}") from error
                 warning = f"{problem} It was skipped."
                 continue
             aim = None if tilt is None else np.array([0, np.cos(np.radians(tilt)), -np.sin(np.radians(tilt))])
             yield Reading(rows, aim, tilt, floor if rows.dims == 3 else None, warning=warning)
-            warning = None
+            warning, has_read_person = None, bool(self._joints)
         self.source = replace(self.source, notes=(warning,) if warning else ())
 
     def _rows(self, line: dict[str, Any], arrived: float) -> Recording:
