@@ -23,6 +23,11 @@ def cells(box: np.ndarray, scale: float = 1.0) -> tuple[slice, slice]:
     return slice(top, bottom + 1), slice(left, right + 1)
 
 
+def with_trail(box: np.ndarray) -> np.ndarray:
+    """The box, and where somebody in it was a moment ago."""
+    return box + length(box) * np.array([-0.3, -0.1, 0.3, 0.1])
+
+
 def share_inside(box: np.ndarray, other: np.ndarray) -> float:
     """How much of `box` lies in `other`."""
     common = np.minimum(box[2:4], other[2:4]) - np.maximum(box[:2], other[:2])

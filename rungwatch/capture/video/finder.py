@@ -56,7 +56,7 @@ class PoseFinder:
 
     def _survey(self, time: float, picture: Picture) -> Survey:
         self._scout = self._scout or Scout(self._stack, time, picture)
-        in_sight = [person.expected_box(time) for person in self._people if person.seen_at == self._time]
+        in_sight = [person.expected_box(time) for person in self._people if not person.misses]
         survey = self._scout.survey(time, picture, in_sight)
         if in_sight:
             _FOLLOWERS.submit(picture.colour)
@@ -82,7 +82,7 @@ class PoseFinder:
         if person.anchor and (carried := person.anchor.carry(time, image)) is not None:
             return Sight(carried, True)
         person.anchor, may_ask = None, time - person.asked_at >= SECOND_OPINION
-        if time - person.seen_at > SECOND_OPINION and not may_ask:
+        if person.misses > 1 and not may_ask:
             return None
         pose = self._stack.estimate(image, expected)
         if quality(pose) >= SURE:
@@ -107,6 +107,8 @@ class PoseFinder:
     def _settle(self, sights: list[Sight | None]) -> dict[Person, np.ndarray]:
         """Move each person to their pose. If two have landed on one body, it is the nearer one's."""
         time, poses = self._time, dict[Person, np.ndarray]()
+        for person in self._people:
+            person.misses += 1
         seen = [(p, sight) for p, sight in zip(self._people, sights, strict=True) if sight]
         seen.sort(key=lambda pair: (not pair[0].proven, -pair[0].seen_at, pair[0].stray(time, pair[1].pose)))
         for person, (pose, sure) in seen:

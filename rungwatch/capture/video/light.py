@@ -18,9 +18,10 @@ MARGIN = 1.25
 class LightStack:
     closest_view = 0.57
 
-    def __init__(self, detector: bytes, pose: bytes) -> None:
-        self._detector = open_onnx(detector, threads=1)
-        self._pose = pose
+    def __init__(self, detector: bytes, pose: bytes, threads: int = 1) -> None:
+        """The networks are so small that running several at once is faster than `threads` for each."""
+        self._detector = open_onnx(detector, threads)
+        self._pose, self._threads = pose, threads
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def find(self, image: np.ndarray) -> np.ndarray:
@@ -45,7 +46,7 @@ class LightStack:
             network = self._idle.get_nowait()
         except queue.Empty:
             litert = import_extra("ai_edge_litert.interpreter", "video")
-            network = litert.Interpreter(model_content=self._pose, num_threads=1)
+            network = litert.Interpreter(model_content=self._pose, num_threads=self._threads)
             network.allocate_tensors()
         network.set_tensor(network.get_input_details()[0]["index"], crop[None])
         network.invoke()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rungwatch.capture.video.boxes import cells
+from rungwatch.capture.video.boxes import cells, with_trail
 from rungwatch.capture.video.search import CHANGED_LEVELS, CHANGED_PIXELS, REST, Allowance
 
 MEMORY = 0.5
@@ -58,8 +58,7 @@ class Motion:
             return None
         self._guessed_at, unexplained = self._time, movement.mask.copy()
         for box in known:
-            trail = 0.3 * (box[2:4] - box[:2]).max() * np.array([-1, -0.3, 1, 0.3])
-            unexplained[cells(box + trail, self._scale)] = 0
+            unexplained[cells(with_trail(box), self._scale)] = 0
         joined = cv2.morphologyEx(unexplained, cv2.MORPH_CLOSE, _JOIN)
         left, top, width, height, area = cv2.connectedComponentsWithStats(joined)[2][1:].T
         side = np.maximum(width, height)

@@ -25,6 +25,8 @@ class Person:
     moved_at: float
     proven: bool
     """Until then they may be a chance likeness in one frame, and are not reported."""
+    misses: int = 0
+    """Frames since they were last seen."""
     anchor: Anchor | None = None
 
     @classmethod
@@ -37,7 +39,7 @@ class Person:
 
     def to_json(self) -> list[Any]:
         times = [self.seen_at, self.sure_at, self.asked_at, self.moved_at]
-        return [self.box.tolist(), self.velocity.tolist(), *times, self.proven]
+        return [self.box.tolist(), self.velocity.tolist(), *times, self.proven, self.misses]
 
     def expected_box(self, time: float) -> np.ndarray:
         return self.box + np.tile(self.velocity * min(time - self.seen_at, COASTING), 2)
@@ -51,7 +53,7 @@ class Person:
     def move_to(self, time: float, pose: np.ndarray) -> None:
         box = box_around(pose)
         speed = (centre(box) - centre(self.box)) / max(time - self.seen_at, 0.05)
-        self.velocity = (self.velocity + speed) / 2
+        self.velocity, self.misses = (self.velocity + speed) / 2, 0
         # A box shrinks slowly: one poor pose must not cut off the limbs that it missed.
         size = np.maximum(box[2:] - box[:2], 0.9 * (self.box[2:] - self.box[:2]))
         self.box, self.seen_at = np.concatenate([centre(box) - size / 2, centre(box) + size / 2]), time

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rungwatch.capture.video.boxes import cells
+from rungwatch.capture.video.boxes import cells, with_trail
 
 CHANGED_LEVELS, CHANGED_PIXELS = 9, 4
 """So many thumbnail pixels must differ by so many grey levels. Shrinking has averaged sensor noise away."""
@@ -20,6 +20,8 @@ PATROL = 10.0
 """Seconds in which every square is searched once, though nothing has moved in it."""
 SQUARES_PER_SECOND = 2
 SAVED_SECONDS = 4.0
+_LIMB = np.ones((5, 2), np.uint8)
+"""The whole frame shows only near people, whose limbs change more at once than leaves in the wind do."""
 _OVERLAP = 0.2
 _SMALLEST_SIDE = 450
 
@@ -85,8 +87,9 @@ class Search:
             part, changes = cells(view, scale), np.zeros(thumbnail.shape, bool)
             changes[part] = cv2.absdiff(thumbnail[part], self._as_searched[index][part]) >= CHANGED_LEVELS
             for box in known:
-                changes[cells(box, scale)] = False
-            if (count := np.count_nonzero(changes)) >= CHANGED_PIXELS:
+                changes[cells(with_trail(box), scale)] = False
+            solid = changes if index else cv2.erode(changes.view(np.uint8), _LIMB)
+            if (count := np.count_nonzero(solid)) >= CHANGED_PIXELS:
                 changed[index] = changes
                 # Much movement comes sooner, but a swaying tree cannot starve a distant worker.
                 urgency[index] = (time - self._searched_at[index]) * math.log(count)
