@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from rungwatch.capture.labels import read_labels, write_labels
 from rungwatch.capture.labels.reading import recognise_labels
@@ -15,6 +16,13 @@ from rungwatch.skeleton.labels import UNREVIEWED, Label
 from rungwatch.tables import check_table_path
 
 _Cells = dict[str, str | None]
+
+
+class _Row(NamedTuple):
+    label: Label
+    cells: _Cells
+    """In the user's own columns, such as notes."""
+    line: int
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,11 @@ class LabelsFile:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         check_table_path(path)
         self.path, self._options = path, options
-        self.read()
+        if any({"score", "unsafe"} <= row.cells.keys() for row in self._rows()):
+            raise RungwatchError(
+                f"{path}: holds a scan's events, and not labels. To check detections, pass the recordings "
+                "with --model, and save to another file."
+            )
 
     def read(self) -> list[Label]:
         if not self.path.exists() or not self.path.stat().st_size:
@@ -53,31 +65,38 @@ class LabelsFile:
             times = (time if time is None else round(time, 6) for time in (row.start, row.end))
             return real_path(row.recording), row.label, *times, row.person, (row.subject or "").casefold()
 
-        labels = self.read()
-        rows = list(zip(labels, other_columns(self.path) if labels else [], strict=True))
-        blank: _Cells = dict.fromkeys(rows[0][1] if rows else ())
+        rows = self._rows()
+        blank: _Cells = dict.fromkeys(rows[0].cells if rows else ())
+        first_lines = {real_path(row.label.recording): row.line for row in reversed(rows)}
+        last_line, edited = len(rows), set()
         for edit in edits:
             unwanted = set(map(key, edit.removed))
-            gone = [row for row in rows if key(row[0]) in unwanted]
-            rows = [row for row in rows if key(row[0]) not in unwanted]
-            present = {key(label) for label, _ in rows}
-            rows += [(new, _inherited(new, gone) or blank) for new in edit.added if key(new) not in present]
-        # An edited recording's rows go together, in order of time, where its first one was.
-        edited = {real_path(row.recording) for edit in edits for row in (*edit.removed, *edit.added)}
-        places = {real_path(row.recording): at for at, row in reversed(list(enumerate(labels)))}
+            gone = [row for row in rows if key(row.label) in unwanted]
+            rows = [row for row in rows if key(row.label) not in unwanted]
+            present = {key(row.label) for row in rows}
+            added = [label for label in edit.added if key(label) not in present]
+            rows += [_Row(label, _inherited(label, gone) or blank, last_line) for label in added]
+            edited |= {real_path(label.recording) for label in added}
 
-        def place(numbered: tuple[int, tuple[Label, _Cells]]) -> tuple[float, float]:
-            at, (label, _) = numbered
-            path = real_path(label.recording)
-            return (places.get(path, len(labels)), label.start or 0) if path in edited else (at, 0)
+        def place(row: _Row) -> tuple[int, float]:
+            """An edited recording's rows go together, in order of time, where its first one was."""
+            path = real_path(row.label.recording)
+            return (
+                (first_lines.get(path, last_line), row.label.start or 0) if path in edited else (row.line, 0)
+            )
 
-        rows = [row for _, row in sorted(enumerate(rows), key=place)]
-        write_labels([label for label, _ in rows], self.path, [cells for _, cells in rows])
+        rows.sort(key=place)
+        write_labels([row.label for row in rows], self.path, [row.cells for row in rows])
+
+    def _rows(self) -> list[_Row]:
+        labels = self.read()
+        pairs = zip(labels, other_columns(self.path) if labels else [], strict=True)
+        return [_Row(label, cells, line) for line, (label, cells) in enumerate(pairs)]
 
 
-def _inherited(new: Label, gone: Sequence[tuple[Label, _Cells]]) -> _Cells | None:
-    """The user's own cells, such as a note, follow a row whose times or class are changed."""
-    for old, cells in gone:
+def _inherited(new: Label, gone: Sequence[_Row]) -> _Cells | None:
+    """The user's own cells follow a row whose times or class are changed."""
+    for old, cells, _ in gone:
         if (old.label == UNREVIEWED) != (new.label == UNREVIEWED):
             continue
         if old.start is None or old.end is None or new.start is None or new.end is None:
