@@ -11,6 +11,7 @@ import av
 
 from rungwatch.capture.naming import identify
 from rungwatch.capture.options import ReadOptions
+from rungwatch.capture.video import CUT_OFF
 from rungwatch.capture.video.frames import Lens, beat
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.recording import Source
@@ -81,17 +82,17 @@ class VideoFile:
 
     def problem(self) -> str | None:
         """Once every frame has been read: what is missing from the file, if anything is."""
-        if self.duration and self.end < self.duration - SHORTFALL:
+        is_short = self.duration is not None and self.end < self.duration - SHORTFALL
+        if is_short or (self.damaged_at and self.damaged_at[-1] > self.end - SHORTFALL):
+            whole = f" of {self.duration:.1f} s" if is_short else ""
             return (
-                f"the video stops at {self.end:.1f} s of {self.duration:.1f} s, so it is cut off or damaged. "
-                "What follows was not seen. Copy it from the camera again."
+                f"{CUT_OFF}: it stops at {self.end:.1f} s{whole}. What follows was not seen. "
+                "Copy it from the camera again."
             )
         if self.damaged_at:
-            where = " to ".join(dict.fromkeys(f"{time:.1f} s" for time in self.damaged_at))
-            return (
-                f"the video is damaged or cut off (at {where}; it was read up to {self.end:.1f} s). "
-                "Actions there may have been missed. Copy it from the camera again."
-            )
+            first, *last = dict.fromkeys(f"{time:.1f} s" for time in self.damaged_at)
+            where = f"in places from {first} to {last[0]}" if last else f"at {first}"
+            return f"the video is damaged {where}. It was read to its end, but actions there may be missed."
         return None
 
     def _open(self) -> av.container.InputContainer:

@@ -62,8 +62,3 @@ class Picture:
                 if self._colour is None:
                     self._colour = self._lens.colour(self._frame)
         return self._colour
-
-
-def upright(frame: av.VideoFrame) -> np.ndarray:
-    """One frame as a BGR image, turned as its metadata asks."""
-    return Lens(frame).colour(frame)

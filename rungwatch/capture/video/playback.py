@@ -83,15 +83,11 @@ def people_during(path: str | Path, spans: Sequence[tuple[float, float]], option
     starts, ends = (np.array(spans) + np.array([-NEARBY, NEARBY])).T
     pieces = []
     with closing(read_poses(path, options, silent)) as chunks:
-        try:
-            for chunk in chunks:
-                wanted = ((chunk.time[:, None] >= starts) & (chunk.time[:, None] <= ends)).any(axis=1)
-                pieces.append(chunk[wanted & (chunk.person != NOBODY)])
-                if chunk.time[-1] > ends.max():
-                    break
-        except RungwatchError:
-            if not pieces:  # Otherwise it is damage, of which the scan has told.
-                raise
+        for chunk in chunks:
+            wanted = ((chunk.time[:, None] >= starts) & (chunk.time[:, None] <= ends)).any(axis=1)
+            pieces.append(chunk[wanted & (chunk.person != NOBODY)])
+            if chunk.time[-1] > ends.max():
+                break
     return concatenate(pieces)
 
 

@@ -36,9 +36,8 @@ def read_poses(
         notes = [] if stored else ["its poses could not be cached. Set RUNGWATCH_CACHE to a writable folder."]
         if bookmark.next_time is None and not anybody:
             notes.append("no person was found in this video.")
+        notes += [bookmark.problem] if bookmark.problem else []
         yield rows.named_by(tracker, replace(source, notes=(*source.notes, *notes)))
-        if bookmark.problem:
-            raise RungwatchError(f"{path}: {bookmark.problem}")
 
 
 def _parts(
