@@ -18,7 +18,7 @@ def read_json(path: str | Path, shape: Any, kind: str, limit: int = MAX_CHARACTE
         is_too_large = Path(path).stat().st_size > limit
         while not is_too_large and (block := file.read(2**20)):
             content += block.encode()
-            check_unpacking(path, len(content))
+            check_unpacking(path, file, len(content))
             is_too_large = len(content) > limit
     if is_too_large:
         raise RungwatchError(f"{path}: is over {limit // 2**20} MiB, the limit for {kind}. Split it.")
@@ -31,7 +31,7 @@ def read_json(path: str | Path, shape: Any, kind: str, limit: int = MAX_CHARACTE
 
 def decode_json(content: bytes | bytearray | msgspec.Raw, shape: Any, path: str | Path, kind: str) -> Any:
     try:
-        return msgspec.json.decode(content, type=shape)
+        return msgspec.json.decode(content, type=shape, strict=False)
     except RecursionError as error:
         raise RungwatchError(f"{path}: is nested far too deeply to be {kind}.") from error
     except msgspec.DecodeError as error:

@@ -1,11 +1,12 @@
 """Tables in Parquet files and Excel workbooks."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from string import ascii_uppercase, digits
+from typing import IO
 
 import polars as pl
 
@@ -96,12 +97,10 @@ def _check_workbook_size(path: str | Path) -> None:
         if sum(member.file_size for member in workbook.infolist()) > MAX_WORKBOOK_BYTES:
             raise RungwatchError(f"{path}: unpacks to more than 1 GiB. Save the sheet as CSV.")
         for member in workbook.namelist():
-            if not member.startswith("xl/worksheets/"):
+            if not member.lower().endswith(".xml"):
                 continue
-            start = workbook.open(member).read(2**21)
-            places = re.findall(rb'(?:<c r="|<dimension ref="\w+:)([A-Z]{1,3})(\d{1,9})"', start)
-            rows = max((int(row) for _, row in places), default=0)
-            columns = max(map(_column_number, {letters for letters, _ in places}), default=0)
+            with workbook.open(member) as sheet:
+                rows, columns = _extent(sheet)
             if rows * columns > MAX_SHEET_CELLS:
                 raise RungwatchError(
                     f"{path}: a sheet spans {rows:,} rows by {columns:,} columns. "
@@ -109,8 +108,20 @@ def _check_workbook_size(path: str | Path) -> None:
                 )
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+    """The last row and the last column that a sheet's XML names."""
+    rows, letters, text = 0, "", ""
+    while block := sheet.read(2**22):
+        text = text[-40:] + block.decode("latin-1")
+        places = pl.Series([text]).str.extract_all(r"""\sr=["'][A-Z]{0,7}[0-9]{1,12}""")[0].str.slice(4)
+        if len(places):
+            last_rows = places.str.strip_chars_start(ascii_uppercase).cast(pl.Int64)
+            rows = max(rows, int(last_rows.to_numpy().max()))
+            named = places.str.strip_chars_end(digits).unique()
+            letters = max(letters, *named, key=lambda name: (len(name), name))
+    return rows, sum(
+        (ascii_uppercase.index(letter) + 1) * 26**place for place, letter in enumerate(letters[::-1])
+    )
 
 
 @contextmanager

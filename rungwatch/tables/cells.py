@@ -9,8 +9,9 @@ from rungwatch.errors import RungwatchError
 
 FORMULA_START = r"[=+\-@\t\r]"
 _NO_VALUE = ("", "-", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "<na>")
-_VALUE = re.compile(r"[-+\u2212]?[\d.,:]*\d[.,]?(e[-+]?\d+)?|-?(nan|inf)|n/?a", re.IGNORECASE)
-_FRACTION = re.compile(r"[-+\u2212]?[\d.,:]*([.,])\d+(e[-+]?\d+)?", re.IGNORECASE)
+_DIGITS = r"[-+\u2212]?(?:\d{1,3}(?:[ '\u00a0\u202f]\d{3})+(?=[.,]|$)|[\d.,:]*\d)"
+_VALUE = re.compile(rf"{_DIGITS}([.,]\d*)?(e[-+]?\d+)?|-?(nan|inf)|n/?a", re.IGNORECASE)
+_FRACTION = re.compile(rf"(?:{_DIGITS}|-?)([.,])\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def is_value(cell: str) -> bool:
@@ -28,6 +29,11 @@ def as_text(column: pl.Series) -> pl.Series:
     """Without stray spaces, or the apostrophe that keeps a spreadsheet from seeing a formula."""
     stripped = column.cast(pl.String).str.strip_chars().str.replace(f"^'({FORMULA_START})", "$1")
     return stripped.replace("", None)
+
+
+def as_names(column: pl.Series) -> pl.Series:
+    """A program that met an empty cell in a column of names may have rewritten 2 as 2.0."""
+    return column.str.replace(r"^(-?\d+)[.,]0+$", "$1")
 
 
 def as_numbers(column: pl.Series, mark: str = ".") -> pl.Series:

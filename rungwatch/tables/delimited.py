@@ -52,8 +52,9 @@ class DelimitedTable(Table):
             if numbers and not block.endswith("\n"):
                 block = self._without_cut_row(block)
             lines = block.count("\n")
-            batch = self._parse_regular(block, lines, numbers, text) if numbers else None
-            yield from self._parse_any(block, line, numbers, text) if batch is None else [batch]
+            if not block.isspace():
+                batch = self._parse_regular(block, lines, numbers, text) if numbers else None
+                yield from self._parse_any(block, line, numbers, text) if batch is None else [batch]
             line += lines
 
     def _without_cut_row(self, block: str) -> str:
@@ -128,6 +129,8 @@ def open_delimited(path: str | Path, is_header: HeaderTest | None) -> Table:
     first = first_full_row(rows) if at is None else at + 1
     data = [row for row in rows[first:] if "".join(row).strip()]
     if at is not None:
+        if separator == SPACES and rows[at][0] == "#":  # As numpy.savetxt marks its header.
+            del rows[at][0]
         return DelimitedTable(path, separator, lines[at], _filled_width(rows[at], data), rows[at], data)
     skip_lines = lines[first - 1] if first else 0
     return DelimitedTable(path, separator, skip_lines, max(map(_filled_width, data), default=1), None, data)

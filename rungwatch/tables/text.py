@@ -15,7 +15,7 @@ from rungwatch.errors import RungwatchError
 MAX_LINE = 2**20
 BLOCK = 2**22
 _GZIP = b"\x1f\x8b"
-_FREELY_UNPACKED, _MAX_UNPACKING_RATIO = 2**26, 300
+_FREELY_UNPACKED, _MAX_UNPACKING_RATIO = 2**24, 300
 
 
 @contextmanager
@@ -64,17 +64,21 @@ def line_blocks(
             block += _rest_of_line(file, path)
             if '"' in block and block.count('"') % 2:
                 block += _rest_of_quote(file, path)
-            check_unpacking(path, unpacked := unpacked + len(block))
-            yield block, os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(stored, 1)
+            check_unpacking(path, file, unpacked := unpacked + len(block))
+            yield block, _stored_bytes_read(file) / max(stored, 1)
 
 
-def check_unpacking(path: str | Path, characters: int) -> None:
-    """Refuse a small gzip file that has already given this many characters."""
-    if characters > _FREELY_UNPACKED and characters > _MAX_UNPACKING_RATIO * Path(path).stat().st_size:
+def check_unpacking(path: str | Path, file: TextIO, characters: int) -> None:
+    """Refuse a gzip file of which a small part has given this many characters."""
+    if characters > _FREELY_UNPACKED and characters > _MAX_UNPACKING_RATIO * _stored_bytes_read(file):
         raise RungwatchError(
             f"{path}: unpacks to over {_MAX_UNPACKING_RATIO} times its size, which measurements do not. "
             "If it is sound, unpack it first."
         )
+
+
+def _stored_bytes_read(file: TextIO) -> int:
+    return os.lseek(file.fileno(), 0, os.SEEK_CUR)
 
 
 def _rest_of_line(file: TextIO, path: str | Path) -> str:

@@ -1,6 +1,7 @@
 """Events in files: a table, JSON, or ELAN annotations."""
 
 import json
+import math
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from rungwatch.detection.events import Event
 from rungwatch.errors import RungwatchError
 from rungwatch.storage import atomic_write
 from rungwatch.tables import read_table, write_table
+from rungwatch.tables.cells import as_names
 from rungwatch.tables.text import open_text
 from rungwatch.tables.writing import SUFFIXES as TABLE_SUFFIXES
 
@@ -92,10 +94,13 @@ def _table_rows(path: str | Path) -> list[dict[str, Any]]:
     if missing := set(_SCHEMA) - set(found.values()) - set(_OPTIONAL):
         raise KeyError(missing)
     numbers = [name for name, field in found.items() if _SCHEMA[field] == pl.Float64]
-    return table.read(numbers, [name for name in found if name not in numbers]).rename(found).to_dicts()
+    frame = table.read(numbers, [name for name in found if name not in numbers]).rename(found)
+    return frame.with_columns(as_names(frame["person"])).to_dicts()
 
 
 def _event(row: dict[str, Any]) -> Event:
+    if not row["label"] or not -math.inf < float(row["start"]) <= float(row["end"]) < math.inf:
+        raise ValueError(row)
     return Event(
         *(str(row[name] or "") for name in ("recording", "person", "label")),
         *(float(row[name]) for name in ("start", "end", "score")),

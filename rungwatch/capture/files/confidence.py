@@ -8,6 +8,7 @@ import polars as pl
 from rungwatch.capture.files.columns import SCORE, STATE
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.recording import MIN_CONFIDENCE
+from rungwatch.tables import column_key
 
 Scale = Callable[[np.ndarray], np.ndarray]
 
@@ -31,6 +32,11 @@ _ABOVE_LOGITS = 30
 def from_states(states: np.ndarray) -> np.ndarray:
     """Kinect's 0 (not tracked), 1 (inferred) and 2 (tracked)."""
     return np.clip(states / 2, 0, 1)
+
+
+def is_worded(cells: list[str]) -> bool:
+    """Whether a column of confidences says `Tracked` where others have a number."""
+    return any(column_key(cell).replace("_", "") in _STATES for cell in cells[:10])
 
 
 def from_state_names(column: pl.Series, where: str) -> pl.Series:

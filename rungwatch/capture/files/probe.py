@@ -13,6 +13,7 @@ from rungwatch.tables.text import first_bytes
 
 OPENPOSE_FILES = "[!.]*_keypoints.json"
 OPENPOSE_FRAME = re.compile(r"(.*?)([0-9]{1,12})_keypoints\.json")
+_JSON_START = re.compile(r'[{\[]\s*(["{\[\]}]|$)')
 _HEAD_BYTES = 2**16
 
 
@@ -34,7 +35,9 @@ class Probe:
 
     @cached_property
     def is_json(self) -> bool:
-        return self.head.startswith(("{", "[")) and "".join(self.head[1:200].split())[:1] in '"{[]}'
+        """By its start, or by its name if the start is spoilt."""
+        is_named = self.path.suffix.lower() == ".json" and not self.is_folder
+        return bool(_JSON_START.match(self.head)) or (is_named and '{"' in "".join(self.head.split()))
 
     @property
     def may_be_table(self) -> bool:

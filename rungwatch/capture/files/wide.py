@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rungwatch.capture.files.confidence import Scale, from_state_names
+from rungwatch.capture.files.confidence import Scale, from_state_names, is_worded
 from rungwatch.capture.files.rows import MAX_NUMBERS_AT_ONCE, Rows
 from rungwatch.capture.files.timing import Clock
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.recording import NOBODY
 from rungwatch.tables import Table
-from rungwatch.tables.clock import is_plain_number
+from rungwatch.tables.cells import as_names
 
 _NUMBERS_AHEAD = 8_000_000
 """How far a table of several people is read ahead to see how it is sorted: about an hour of one Kinect."""
@@ -60,7 +60,7 @@ def _whole_if_unsorted(pieces: Iterator[Rows], where: str) -> Iterator[Rows]:
 
 def _pieces(table: Table, columns: WideColumns, clock: Clock) -> Iterator[Rows]:
     scores = list(columns.confidences.values())
-    worded = [name for name in scores if is_worded(table, name)]
+    worded = [name for name in scores if is_worded(table.sample(name))]
     numbers = columns.positions + clock.numbers + [name for name in scores if name not in worded]
     text = clock.text + worded + ([columns.person] if columns.person else [])
     for batch in table.batches(numbers, text):
@@ -84,11 +84,6 @@ def _pieces(table: Table, columns: WideColumns, clock: Clock) -> Iterator[Rows]:
         )
 
 
-def is_worded(table: Table, column: str) -> bool:
-    """Whether a column of confidences says `Tracked` where others have a number."""
-    return not all(map(is_plain_number, table.sample(column)[:10]))
-
-
 def matrix(batch: pl.DataFrame, names: list[str]) -> np.ndarray:
     """(rows, columns) float32, NaN where empty. Each column is contiguous."""
     values = np.empty((len(names), batch.height), np.float32)
@@ -100,8 +95,7 @@ def matrix(batch: pl.DataFrame, names: list[str]) -> np.ndarray:
 
 def people(column: pl.Series, positions: np.ndarray, where: str) -> np.ndarray | None:
     """Each row's track, or None if the column names nobody."""
-    # A program that met an empty cell in the column may have rewritten 2 as 2.0, and -1 is no identity.
-    names = column.str.replace(r"^(-?\d+)[.,]0+$", "$1").replace("-1", None)
+    names = as_names(column).replace("-1", None)  # As OpenPose marks a body without an identity.
     if names.null_count() == len(names):
         return None
     nameless = names.is_null().to_numpy()

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rungwatch.capture.files import read_recording
-from rungwatch.capture.labels.names import annotated_recording, class_name
+from rungwatch.capture.labels.names import annotated_recording, class_name, folded
 from rungwatch.capture.labels.table import elapsed, find_columns, read_rows
 from rungwatch.capture.options import ReadOptions
 from rungwatch.capture.video import describe_video, is_video
@@ -67,9 +67,9 @@ def _aggregated(rows: pl.DataFrame, where: str) -> list[Label]:
 
 def _paired(rows: pl.DataFrame, where: str) -> list[Label]:
     events: list[Label] = []
-    started: dict[tuple[str | None, str | None], dict] = {}
+    started: dict[tuple[str, str], dict] = {}
     for row in rows.iter_rows(named=True):
-        key, status = (row["subject"], row["label"]), _status(row)
+        key, status = (folded(row["subject"] or ""), class_name(row["label"] or "")), _status(row)
         if status == "POINT":
             events.append(_event(row, row["start"], row["start"], where))
         elif status == "START" and key not in started:

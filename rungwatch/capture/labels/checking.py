@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rungwatch.capture.files import read_recording
+from rungwatch.capture.labels.names import folded
 from rungwatch.capture.labels.reading import LabelFile, LabelPaths, read_label_files
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.errors import RungwatchError
@@ -114,7 +115,7 @@ def _performer(recording: Recording, named: str | None, start: float, end: float
     if named:
         people = list(seen) or recording.people
         for person in sorted(people, key=lambda person: person != named):
-            if person.casefold() == named.casefold():
+            if folded(person) == folded(named):
                 return person
         raise RungwatchError(
             f"{about} names the person '{named}', who is not in view then. "

@@ -18,7 +18,7 @@ from rungwatch.skeleton.labels import Label
 from rungwatch.storage import atomic_write
 from rungwatch.tables.text import first_bytes
 
-MAX_BYTES = 2**25
+MAX_BYTES, MAX_TAGS = 2**25, 500_000
 _LATEST = (2**32 - 1) / 1000
 """ELAN's times are unsigned 32-bit milliseconds."""
 _RECORDING, _ZERO = "rungwatch.recording", "rungwatch.zero"
@@ -127,9 +127,9 @@ def _for_xml(text: str) -> str:
 
 def _parse(path: str | Path) -> Element:
     content = first_bytes(path, MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
+    if len(content) > MAX_BYTES or content.count(b"<") > MAX_TAGS:
         raise RungwatchError(
-            f"{path}: is over {MAX_BYTES // 2**20} MiB, the limit for an ELAN file. Split it."
+            f"{path}: is over {MAX_BYTES // 2**20} MiB or {MAX_TAGS:,} tags, the limit for ELAN. Split it."
         )
     try:
         document = fromstring(content, forbid_dtd=True)

@@ -13,9 +13,14 @@ from rungwatch.errors import RungwatchError
 
 def class_name(text: str) -> str:
     """One spelling for `Reach Side`, `reach side ` and `reach-side`: `reach_side`."""
-    visible = "".join(c for c in unicodedata.normalize("NFC", text) if c.isprintable() or c.isspace())
+    visible = "".join(c for c in unicodedata.normalize("NFKC", text) if c.isprintable() or c.isspace())
     words = re.sub(r"(?<=\w) ?- ?(?=\w)", " ", " ".join(visible.lower().replace("_", " ").split()))
     return "_".join(words.split())
+
+
+def folded(text: str) -> str:
+    """The same for names that differ only in letter case, spacing or the way an accent is stored."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def listed_path(labels: str | Path, typed: str) -> str:
@@ -28,7 +33,7 @@ def listed_path(labels: str | Path, typed: str) -> str:
         raise RungwatchError(f"{labels}: '{typed[:40]}' cannot be a file's name. Mend that row.")
     path = Path(labels).parent / typed.replace("\\", "/")
     if not os.path.exists(path) and os.path.isdir(path.parent):  # noqa: PTH110, PTH112
-        alike = [other for other in path.parent.iterdir() if other.name.casefold() == path.name.casefold()]
+        alike = [other for other in path.parent.iterdir() if folded(other.name) == folded(path.name)]
         path = alike[0] if len(alike) == 1 else path
     return str(path)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.labels import audacity, boris, clips, table
+from rungwatch.capture.labels.names import folded
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import Label
@@ -42,9 +43,7 @@ def read_label_files(paths: LabelPaths, options: ReadOptions = DEFAULT_OPTIONS) 
     for file in files:
         for at, row in enumerate(file.labels):
             if row.subject:
-                file.labels[at] = replace(
-                    row, subject=spellings.setdefault(row.subject.casefold(), row.subject)
-                )
+                file.labels[at] = replace(row, subject=spellings.setdefault(folded(row.subject), row.subject))
     return files
 
 

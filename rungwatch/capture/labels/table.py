@@ -15,9 +15,10 @@ from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import Label
 from rungwatch.tables import Table, read_table, write_table
+from rungwatch.tables.cells import as_names
 from rungwatch.tables.clock import seconds
 
-MAX_LABELS = 1_000_000
+MAX_LABELS = 250_000
 _LABEL = ("label", "class", "action", "activity")
 _RECORDING = ("recording", "file", "filename", "file_name", "path", "video")
 _START, _END = (
@@ -55,6 +56,7 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
             f"It has: {', '.join(table.names)}."
         )
     frame = read_rows(table, found, _COLUMNS)
+    frame = frame.with_columns(as_names(frame[field]) for field in ("subject", "person"))
     start, end = (elapsed(frame[field], table.path) for field in ("start", "end"))
     path_of = cache(lambda typed: listed_path(table.path, typed))
     only = None if "recording" in found else annotated_recording(table.path, None, options)
@@ -67,6 +69,8 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
             raise _bad_row(
                 table, row, "needs a start and a later end, or neither if it is about the whole file"
             )
+        if not is_whole and not class_name(row["label"] or ""):
+            raise _bad_row(table, row, "has times but no label. Fill it in, or remove the row")
         labels.append(
             Label(
                 only or path_of(row["recording"]),
@@ -74,7 +78,7 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
                 None if is_whole else first,
                 None if is_whole else last,
                 row["subject"],
-                row["person"] and re.sub(r"^(\d+)[.,]0+$", r"\1", row["person"]),
+                row["person"],
             )
         )
     return labels
@@ -84,10 +88,9 @@ def other_columns(path: str | Path) -> list[dict[str, str | None]]:
     """For each label of a labels table, its cells in the user's own columns, such as notes."""
     table = read_table(path, is_header)
     known = list(find_columns(table, _COLUMNS).values())
-    rows = table.read(text=table.names).filter(
-        pl.any_horizontal(pl.nth(map(table.names.index, known)).is_not_null())
-    )
-    return [{name: cell for name, cell in row.items() if name not in known} for row in rows.to_dicts()]
+    rows = table.read(text=table.names).to_dicts()
+    labelled = [row for row in rows if any(row[name] for name in known)]
+    return [{name: cell for name, cell in row.items() if name not in known} for row in labelled]
 
 
 def find_columns(table: Table, spellings: Mapping[str, Sequence[str]]) -> dict[str, str]:

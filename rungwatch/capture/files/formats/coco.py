@@ -32,7 +32,7 @@ class _Detection(msgspec.Struct, gc=False):
 
 
 def recognises(probe: Probe) -> bool:
-    return probe.has_json_key("image_id") and probe.head.startswith("[")
+    return probe.has_json_key("image_id") and not probe.head.startswith("{")
 
 
 def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:

@@ -18,10 +18,12 @@ from rungwatch.capture.files.joint_names import standard_names
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.rows import Rows
 from rungwatch.capture.files.timing import Clock
-from rungwatch.capture.files.wide import is_worded, matrix, people
+from rungwatch.capture.files.wide import matrix, people
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.layouts import LAYOUTS, choose_layout
+from rungwatch.tables import column_key
+from rungwatch.tables.cells import as_names
 
 MAX_JOINTS = 600
 _MAX_EMPTY_SHARE = 0.98
@@ -41,27 +43,34 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
     axes = [names[axis] for axis in "xyz" if axis in names]
     kind = next((kind for kind in CONFIDENCE_KINDS if kind in names), None)
     scores = [names[kind]] if kind else []
-    worded = [name for name in scores if is_worded(table, name)]
+    worded = [name for name in scores if confidence.is_worded(table.sample(name))]
     text = [joint, *clock.text, *worded, *([person] if person else [])]
     frame = table.read(axes + clock.numbers + ([] if worded else scores), text)
     if not frame.height:
         return
     frame = frame.with_columns(confidence.from_state_names(frame[name], table.path) for name in worded)
 
-    listed = frame[joint].drop_nulls().unique(maintain_order=True).to_list()
+    typed = frame[joint].drop_nulls().unique(maintain_order=True)
+    if len(typed) > MAX_JOINTS:
+        raise _scattered(table.path, joint, len(typed))
+    # HEAD and Head are one joint, as are 3 and 3.0.
+    keys = {
+        name: column_key(plain).replace("_", "") for name, plain in zip(typed, as_names(typed), strict=True)
+    }
+    spellings = dict(zip(reversed(keys.values()), reversed(as_names(typed).to_list()), strict=True))
+    listed = list(dict.fromkeys(spellings[key] for key in keys.values()))
     layout = "mediapipe" if kind == VISIBILITY and len(axes) == 3 else None
     if listed and all(name.isdigit() for name in listed):
         listed.sort(key=lambda name: name.zfill(9))
         layout = choose_layout(table.path, len(listed), options.layout, ("mediapipe",))
+    places = {name: listed.index(spellings[key]) for name, key in keys.items()}
     cells = pl.DataFrame(
-        {"time": clock.times(frame), "joint": frame[joint].cast(pl.Enum(listed)).to_physical()}
+        {"time": clock.times(frame), "joint": frame[joint].replace_strict(places, return_dtype=pl.Int32)}
     )
     cells = cells.with_columns(person=frame[person] if person else pl.lit(None, pl.String))
     bodies, body_of_cell = _bodies(cells)
-    if len(listed) > MAX_JOINTS or frame.height < (1 - _MAX_EMPTY_SHARE) * bodies.height * len(listed):
-        raise RungwatchError(
-            f"{table.path}: '{joint}' has {len(listed)} names, which few frames share. Check it."
-        )
+    if frame.height < (1 - _MAX_EMPTY_SHARE) * bodies.height * len(listed):
+        raise _scattered(table.path, joint, len(listed))
 
     filled = cells["joint"].is_not_null().to_numpy()
     values = np.full((bodies.height, len(listed), len(axes + scores)), np.nan, np.float32)
@@ -80,6 +89,10 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
         started=clock.started,
         notes=(*clock.notes, *table.notes),
     )
+
+
+def _scattered(path: str, column: str, count: int) -> RungwatchError:
+    return RungwatchError(f"{path}: '{column}' has {count} names, which few frames share. Check it.")
 
 
 def _bodies(cells: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:

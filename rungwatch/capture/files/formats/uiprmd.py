@@ -27,7 +27,7 @@ def recognises(probe: Probe) -> bool:
     # The spine's joints sit straight above their parents, so their x offsets are nil.
     spine = [cell for at in (3, 6, 9) for cell in probe.table.sample(probe.table.names[at])]
     offsets = as_numbers(pl.Series(spine, dtype=pl.String))
-    return "_angles" in probe.path.name or (offsets.abs() < 0.001).fill_null(False).all()
+    return "_angles" in probe.path.name.lower() or (offsets.abs() < 0.001).fill_null(False).all()
 
 
 def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
@@ -48,10 +48,13 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
 
 def _partner(path: Path, kind: str) -> Path:
     """The two files lie together, or in the sibling folders Positions and Angles."""
-    name = path.name.replace("positions", kind).replace("angles", kind)
-    for place in (path.with_name(name), path.resolve().parent.parent / kind.title() / name):
-        if (kind in name or kind == "positions") and place.is_file():
-            return place
+    name = path.name.lower().replace("positions", kind).replace("angles", kind)
+    if kind in name:
+        for folder in (path.parent, path.resolve().parent.parent / kind.title()):
+            if found := [other for other in folder.glob("*") if other.name.lower() == name]:
+                return found[0]
+    elif kind == "positions":
+        return path
     raise RungwatchError(
         f"{path}: UI-PRMD keeps a movement in two files, NAME_positions.txt and NAME_angles.txt, "
         f"and the {kind} are missing. Put both in one folder."

@@ -1,0 +1,162 @@
+import shutil
+from pathlib import Path
+
+import format_writers as write
+import polars as pl
+import pytest
+
+from rungwatch import Label, ReadOptions, RungwatchError, Span, load_labelled, read_labels, write_labels
+from rungwatch.capture.labels import class_name
+from rungwatch.capture.labels.table import other_columns
+
+HEADER = "recording,start,end,label,subject,person\n"
+
+
+@pytest.fixture
+def study(body_3d, tmp_path):
+    """A folder that holds shift.csv, which lasts 10 s."""
+    write.table_frame(body_3d[:301]).write_csv(tmp_path / "shift.csv")
+    return tmp_path
+
+
+def load(folder, rows):
+    (folder / "labels.csv").write_text(HEADER + rows, encoding="utf-8")
+    return load_labelled(folder / "labels.csv")
+
+
+def spans(labels):
+    return [(row.label, row.start, row.end) for row in labels]
+
+
+def test_every_tool_gives_the_same_labels(study):
+    for path in write.labels_by_tool(study):
+        (loaded,) = load_labelled(path, ReadOptions(label_fps=30))
+        assert loaded.recording.source.name == str(study / "shift.csv"), path
+        assert loaded.actions == (Span("reach_side", 1, 2.5, "1"), Span("carry_up", 4, 7, "1")), path
+
+
+def test_a_tool_s_times_are_moved_to_a_clock_that_starts_late(study):
+    pl.read_csv(study / "shift.csv").with_columns(pl.col("time") + 9000).write_csv(study / "shift.csv")
+    (loaded,) = load_labelled(write.labels_by_tool(study)[0])
+    assert spans(loaded.actions) == [("reach_side", 9001, 9002.5), ("carry_up", 9004, 9007)]
+
+
+def test_label_studio_s_rate_is_asked_for(study):
+    write.labels_by_tool(study)
+    with pytest.raises(RungwatchError, match="--label-fps"):
+        read_labels(study / "studio.json")
+
+
+def test_a_boris_start_without_a_stop_is_refused(study):
+    write.labels_by_tool(study)
+    path = study / "tabular.csv"
+    path.write_text(path.read_text().rsplit("\n", 2)[0])
+    with pytest.raises(RungwatchError, match="'carry_up' at 4 s is not one of a START and STOP pair"):
+        read_labels(path)
+
+
+def test_boris_times_run_on_across_videos_and_points_are_unreviewed(study):
+    shutil.copy(study / "shift.csv", study / "later.csv")
+    (study / "boris.csv").write_text(
+        "Observation id,Media file,Total length,Subject,Behavior,Behavior type,Start (s),Stop (s)\n"
+        "a,shift.mp4,20.07,Ana,slip,POINT,5,5\na,later.mp4,20.07,Ana,reach,STATE,12.033,14.033\n"
+    )
+    first, second = load_labelled(study / "boris.csv")
+    assert (first.actions, spans(first.unreviewed)) == ((), [("?", 3, 7)])
+    assert spans(second.actions) == [("reach", pytest.approx(2, abs=0.01), pytest.approx(4, abs=0.01))]
+
+
+def test_elan_references_subdivisions_and_tiers(study):
+    tiers = write.elan_tier("Climb Up", ("a1", "", 1, 3), participant="Ana")
+    tiers += write.elan_tier("hands", ("a2", "one hand", "a1"))
+    tiers += write.elan_tier("phases", ("a3", "mount", 1, 2), ("a4", "rise", 2, 3))
+    path = write.elan(study, tiers, times=(1000, None, 5000))
+    assert spans(read_labels(path)) == [
+        ("climb_up", 1, 5),
+        ("one_hand", 1, 5),
+        ("mount", 1, 3),
+        ("rise", 3, 5),
+    ]
+    assert read_labels(path, ReadOptions(tiers=("climb up",))) == [
+        Label(str(study / "shift.csv"), "climb_up", 1, 5, "Ana")
+    ]
+    with pytest.raises(RungwatchError, match="has no tier 'feet'"):
+        read_labels(path, ReadOptions(tiers=("feet",)))
+
+
+def test_a_folder_of_clips(body, tmp_path):
+    for place in ("Reach Side/ana", "reach_side/Ben", "carry up", "background"):
+        (tmp_path / place).mkdir(parents=True)
+        write.bvh(body, tmp_path / place)
+    found = {
+        (one.subject, one.is_clip, *(span.label for span in one.actions)) for one in load_labelled(tmp_path)
+    }
+    assert found == {
+        ("ana", True, "reach_side"),
+        ("Ben", True, "reach_side"),
+        (None, True, "carry_up"),
+        (None, False),
+    }
+
+
+@pytest.mark.parametrize(
+    "typed", ["Reach Side", "reach side ", "REACH_SIDE", "reach-side", "reach\u00a0 side\u200b"]
+)
+def test_spellings_of_one_class(typed):
+    assert class_name(typed) == "reach_side"
+
+
+def test_spellings_of_one_subject_and_one_recording(study):
+    (loaded,) = load(study, "shift.csv,1,2,a,José\n.\\SHIFT.csv,3,4,a,JOSE\u0301\n")
+    assert (loaded.subjects, len(loaded.actions)) == ({"José"}, 2)
+
+
+def test_overlaps_unreviewed_time_and_a_slight_overrun_are_kept(study):
+    (loaded,) = load(study, "shift.csv,1,4,a\nshift.csv,2,5,a\nshift.csv,9,10.5,b\nshift.csv,6,3600,?\n")
+    assert spans(loaded.actions) == [("a", 1, 4), ("a", 2, 5), ("b", 9, 10)]
+    assert spans(loaded.unreviewed) == [("?", 6, 10)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("shift.csv,20,25,a", "lies outside the recording, which runs from 0 s to 10 s"),
+        ("shift.csv,5,2,a", "needs a start and a later end"),
+        ("shift.csv,5,,a", "needs a start and a later end"),
+        ("shift.csv,2,5,", "has times but no label"),
+        ("shift.csv,soon,5,a", "'soon' in column 'start' is not a clear time"),
+        (",2,5,a", "names no recording"),
+        ("absent.csv,2,5,a", "absent.csv, which does not exist"),
+        ("shift.csv,2,5,a,,ana", "names the person 'ana', who is not in view"),
+        ("shift.csv,2,5,5,5,a,ana", "has 7 cells"),
+        ("", "holds no labels"),
+    ],
+)
+def test_a_bad_row_is_named(rows, message, study):
+    with pytest.raises(RungwatchError, match=message):
+        load(study, rows)
+
+
+def test_times_in_another_unit_are_not_taken_for_whole_clips(study):
+    (study / "labels.csv").write_text("recording,start_frame,end_frame,label\nshift.csv,30,60,a\n")
+    with pytest.raises(RungwatchError, match="needs the columns 'start' and 'end'"):
+        read_labels(study / "labels.csv")
+
+
+def test_among_several_people_an_action_must_name_its_own(study):
+    one = pl.read_csv(study / "shift.csv")
+    pl.concat(one.with_columns(person=pl.lit(name)) for name in "12").write_csv(study / "shift.csv")
+    with pytest.raises(RungwatchError, match="several people in view"):
+        load(study, "shift.csv,1,2,a")
+    assert load(study, "shift.csv,1,2,a,ana,2.0")[0].actions == (Span("a", 1, 2, "2", "ana"),)
+
+
+def test_written_labels_read_back_with_the_user_s_own_columns(study):
+    labels = [Label(str(study / "shift.csv"), "=sum(a1)", 1, 2.5, "@ana"), Label(str(study / "b.csv"), None)]
+    path = study / "marks" / "labels.csv"
+    write_labels(labels, path, [{"notes": "wet, cold"}, {}])
+    assert "../shift.csv,1.0,2.5,'=sum(a1),'@ana" in path.read_text()
+    read = read_labels(path)
+    assert [Path(row.recording).resolve() for row in read] == [study / "shift.csv", study / "b.csv"]
+    assert (spans(read), read[0].subject) == (spans(labels), "@ana")
+    assert other_columns(path) == [{"notes": "wet, cold"}, {"notes": None}]
