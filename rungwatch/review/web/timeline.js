@@ -188,14 +188,14 @@ export class Timeline {
   /** Dragging the axis scrubs, dragging a lane pans, and a click selects or seeks. */
   #drag(down) {
     if (down.button || !down.target.closest(".track, .axis")) return;
-    const [grabbed, item] = [this.timeAt(down), down.target.closest(".item")?.item];
+    const [grabbed, item] = [this.#timeAt(down), down.target.closest(".item")?.item];
     const isScrubbing = this.onSeek && this.axis.contains(down.target);
     let hasMoved = false;
     this.root.setPointerCapture(down.pointerId);
     this.root.onpointermove = (move) => {
       hasMoved ||= Math.abs(move.clientX - down.clientX) > 4;
-      if (hasMoved && isScrubbing) this.onSeek(this.timeAt(move));
-      else if (hasMoved) this.setView(...this.view.map((time) => time + grabbed - this.timeAt(move)));
+      if (hasMoved && isScrubbing) this.onSeek(this.#timeAt(move));
+      else if (hasMoved) this.setView(...this.view.map((time) => time + grabbed - this.#timeAt(move)));
     };
     this.root.onpointerup = () => {
       if (!hasMoved && item && this.onSelect) this.onSelect(item);
@@ -207,7 +207,7 @@ export class Timeline {
   #wheel(event) {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), this.timeAt(event));
+    this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), this.#timeAt(event));
   }
 }
 
