@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rungwatch.capture.files import read_chunks
 from rungwatch.capture.options import ReadOptions
+from rungwatch.capture.video import fail_if_cut_off
 from rungwatch.capture.zones import within_zone, zones_file
 from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.recording import Recording, Source
@@ -30,7 +31,7 @@ class InputFile:
             share = done
             progress(f"Scanning {self.name}", done)
 
-        for chunk in within_zone(read_chunks(self.path, self.options, report), self.zones):
+        for chunk in within_zone(fail_if_cut_off(read_chunks(self.path, self.options, report)), self.zones):
             report("", share)
             yield chunk if chunk.source.name == self.name else chunk.named(self.name)
 
