@@ -1,5 +1,6 @@
 """The options and the start-up that monitor, record and doctor share."""
 
+import contextlib
 import signal
 import sys
 import threading
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 SOURCES = "kinect2, azure, a camera number, a stream URL, - for JSON lines, demo, or a recording to replay."
 
-SourceName = Annotated[str, typer.Option("--source", envvar="RUNGWATCH_SOURCE", help=SOURCES)]
+SourceName = Annotated[
+    str, typer.Option("--source", metavar="SOURCE", envvar="RUNGWATCH_SOURCE", help=SOURCES)
+]
 Speed = Annotated[float, typer.Option(min=0, help="How fast a recording or the demo plays; 0 is flat out.")]
 Duration = Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Stop after this long.")]
 Silence = Annotated[
@@ -49,11 +52,18 @@ Token = Annotated[
 ]
 
 
+def introduce(text: str) -> None:
+    """Output that goes to a full disk must not keep a monitor from starting."""
+    with contextlib.suppress(OSError):
+        note(text)
+
+
 def dashboard_at(host: str, port: int | None, token: str | None, may_open: bool) -> "Dashboard":
     from rungwatch.live.dashboard import Dashboard
 
     def on_open(url: str) -> None:
-        note(f"Dashboard: {url.replace('?token=' + quote(token), '?token=YOUR_TOKEN') if token else url}")
+        shown = url.replace(f"?token={quote(token)}", "?token=YOUR_TOKEN") if token else url
+        introduce(f"Dashboard: {shown}")
         if may_open and sys.stderr.isatty():
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 

@@ -1,6 +1,5 @@
 """The table of closed events, and beside it the log of all that happened. Both only ever grow."""
 
-import codecs
 import json
 from collections import deque
 from dataclasses import asdict
@@ -16,6 +15,7 @@ from rungwatch.workflows.event_files import events_frame
 
 FORMAT_VERSION = 1
 TAIL_BYTES = 2**20
+_DECIMALS = {"time": 3, "start": 3, "end": 3, "score": 4}
 _ACCOUNTING = ("started", "observing", "unobserved", "finished")
 """Entries before which all time has been either observed or logged as unobserved."""
 
@@ -33,12 +33,13 @@ class EventLog:
         table = Path(table)
         if table.suffix.lower() != ".csv":
             raise RungwatchError(f"{table}: monitor adds rows as they happen, so the name must end in .csv.")
-        log, header = table.with_suffix(".jsonl"), _table_text([], header=True)
+        log, known = table.with_suffix(".jsonl"), events_frame([], all_columns=True).columns
         try:
-            found, earlier = _first_line(table, 2 * len(header)), last_lines(log, TAIL_BYTES)
+            found, earlier = _columns_of(table), last_lines(log, TAIL_BYTES)
         except OSError as error:
             raise RungwatchError(f"{error.filename}: cannot be read ({error.strerror}).") from error
-        if found and found.removeprefix(codecs.BOM_UTF8).strip() != header.strip():
+        self._columns = found or known  # A table that an earlier release began keeps its columns.
+        if not set(events_frame([]).columns) <= set(self._columns) <= set(known):
             raise RungwatchError(
                 f"{table}: exists, and its columns are not those that monitor writes. "
                 "It is unchanged. Choose another name."
@@ -46,7 +47,7 @@ class EventLog:
         self.accounted_until = _accounted_until(earlier)
         self.files = [growing_lines(table), growing_lines(log)]
         if not found:
-            self.files[0].append(header)
+            self._append_rows([], header=True)
 
     def add_row(self, event: Event) -> None:
         if self.files:
@@ -54,10 +55,11 @@ class EventLog:
 
     def flush(self) -> None:
         if events := [self.waiting_rows.popleft() for _ in range(len(self.waiting_rows))]:
-            self.files[0].append(_table_text(events, header=False))
+            self._append_rows(events, header=False)
 
     def write(self, kind: str, **facts: Any) -> None:
         if self.files:
+            facts |= {name: round(facts[name], places) for name, places in _DECIMALS.items() if name in facts}
             entry = {"type": kind, "at": datetime.now().astimezone(), **facts}
             line = json.dumps(entry, default=lambda moment: moment.isoformat(timespec="milliseconds"))
             self.files[1].append(f"{line}\n".encode())
@@ -65,16 +67,16 @@ class EventLog:
     def write_event(self, kind: str, event: Event, **facts: Any) -> None:
         self.write(kind, **asdict(event), **facts)
 
+    def _append_rows(self, events: list[Event], header: bool) -> None:
+        rows = events_frame(events, all_columns=True).select(self._columns)
+        self.files[0].append(csv_text(rows, header).encode())
 
-def _table_text(events: list[Event], header: bool) -> bytes:
-    return csv_text(events_frame(events, all_columns=True), header).encode()
 
-
-def _first_line(path: Path, limit: int) -> bytes:
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.readline(limit)
+def _columns_of(table: Path) -> list[str]:
+    if not table.is_file() or not table.stat().st_size:
+        return []
+    with table.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.readline(1000).strip().split(",")
 
 
 def _accounted_until(lines: list[bytes]) -> datetime | None:

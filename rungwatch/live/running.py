@@ -66,6 +66,8 @@ def monitor(
         watcher = Monitor(station, detector, HeightWatch(at_height), zones, album)
         with showing(dashboard, station, watcher.panel):
             watcher.run()
+    if station.first_time is None and sensor.kind == "pipe" and not station.watch.stop.is_set():
+        raise RungwatchError(f"{sensor.source.name}: gave no frames. Check the program that feeds it.")
     counts, coverage = {label: watcher.counts[label] for label in model.labels}, watcher.coverage
     unobserved = coverage.unobserved["nobody_in_view"], coverage.unobserved["no_frames"]
     recorder = station.outputs.recorder

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 import pytest
-from live_support import json_lines, log_of, piped, read_until, replayed, started, until, watching
+from live_support import REACH, json_lines, log_of, piped, read_until, replayed, started, until, watching
 
 from rungwatch import RungwatchError, read_events, read_recording, record
 from rungwatch.live import appending
@@ -57,6 +57,15 @@ def test_a_line_that_a_power_cut_left_open_spoils_no_later_one(ladder_model, rea
     (tmp_path / "events.jsonl").write_text('{"type": "opened", "at": "20')
     replayed(ladder_model, reach, events=tmp_path / "events.csv")
     assert (tmp_path / "events.jsonl").read_text().splitlines()[1].startswith('{"type": "started"')
+
+
+def test_a_table_with_fewer_columns_is_added_to_in_its_own(ladder_model, reach, tmp_path):
+    events = tmp_path / "events.csv"
+    events.write_text(
+        "\ufeffrecording,person,label,start,end,score,unsafe\r\nold,1,slip,1,2,0.9,true", "utf-8"
+    )
+    replayed(ladder_model, reach, events=events)
+    assert [event.label for event in read_events(events)] == ["slip", *REACH]
 
 
 def test_another_table_is_never_added_to(ladder_model, reach, tmp_path):

@@ -49,6 +49,11 @@ def test_a_bad_line_is_refused_at_the_start_and_skipped_later(ladder_model, reac
     assert "line 6" in told[0].message
 
 
+def test_a_sender_that_gives_nothing_is_an_error(ladder_model):
+    with pytest.raises(RungwatchError, match="gave no frames"):
+        replayed(ladder_model, piped(""))
+
+
 def test_a_line_without_end_is_refused():
     with pytest.raises(RungwatchError, match="longer than 1 MiB"):
         read("x" * 2**21)

@@ -4,11 +4,10 @@ import json
 import os
 import subprocess
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 import pytest
-from live_support import REACH, log_of, seen_from, tool
+from live_support import REACH, TOOLS, log_of, seen_from, tool
 
 from rungwatch import Label, read_events, read_recording, scan, write_labels, write_recording
 from rungwatch.capture.simulator import simulate
@@ -25,18 +24,29 @@ ID = 72057594037928001
 
 
 @pytest.fixture(scope="module")
-def stub(tmp_path_factory):
-    tool("wine")
-    folder = tmp_path_factory.mktemp("stub")
-    subprocess.run(
-        ["x86_64-w64-mingw32-gcc", "-shared", "-o", folder / "Kinect20.dll", HERE / "kinect20.c"], check=True
-    )
-    yield folder / "Kinect20.dll"
-    subprocess.run(["wineserver", "--wait"], env=os.environ | {"WINEPREFIX": str(tool("wine"))}, check=True)
+def wine_environment():
+    return os.environ | {
+        "WINEPREFIX": str(tool("wine")),
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe,wbemprox=;ucrtbase=n,b",
+        "WINEPATH": f"Z:{tool('python/Library/bin')}",
+        "PYTHONPATH": f"Z:{HERE.parents[2]}",
+        "PYTHONPYCACHEPREFIX": f"Z:{TOOLS / 'bytecode'}",
+        "PYTHONDONTWRITEBYTECODE": "",
+        "NUMBA_CACHE_DIR": f"Z:{TOOLS / 'numba'}",
+        "KINECT_STUB_FRAMES": "frames.bin",
+    }
+
+
+@pytest.fixture(scope="module")
+def stub(wine_environment, tmp_path_factory):
+    library = tmp_path_factory.mktemp("stub") / "Kinect20.dll"
+    subprocess.run(["x86_64-w64-mingw32-gcc", "-shared", "-o", library, HERE / "kinect20.c"], check=True)
+    return library
 
 
 @pytest.fixture
-def windows(stub, tmp_path):
+def windows(wine_environment, stub, tmp_path):
     """Run Windows Python in `tmp_path`. With `frames`, the Kinect runtime is installed and plays them."""
     installed = tool("wine/drive_c/windows/system32") / stub.name
 
@@ -45,22 +55,10 @@ def windows(stub, tmp_path):
         if frames is not None:
             frames.tofile(tmp_path / "frames.bin")
             installed.symlink_to(stub)
-        environment = os.environ | {
-            "WINEPREFIX": str(tool("wine")),
-            "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe,wbemprox=;ucrtbase=n,b",
-            "WINEPATH": f"Z:{tool('python/Library/bin')}",
-            "PYTHONPATH": f"Z:{HERE.parents[2]}",
-            "NUMBA_CACHE_DIR": f"Z:{tool('.') / 'numba'}",
-            "PYTHONPYCACHEPREFIX": f"Z:{tool('.') / 'bytecode'}",
-            "PYTHONDONTWRITEBYTECODE": "",
-            "KINECT_STUB_FRAMES": "frames.bin",
-        }
         command = ["wine", tool("python/python.exe"), *map(str, arguments)]
-        # Wine's services would hold pipes open long after the command has ended.
-        with TemporaryFile() as out, TemporaryFile() as err:
-            done = subprocess.run(command, cwd=tmp_path, env=environment, input=b"", stdout=out, stderr=err)
-            done.stdout, done.stderr = (os.pread(f.fileno(), 2**24, 0).decode("cp1252") for f in (out, err))
+        done = subprocess.run(
+            command, cwd=tmp_path, env=wine_environment, input="", capture_output=True, encoding="cp1252"
+        )
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

@@ -21,6 +21,8 @@ _MEDIUM_CONFIDENCE = 2
 """The highest level that the tracker reports."""
 _WAIT_RESULT_TIMEOUT = 2
 _WAIT_MS = int(PATIENCE * 1000)
+_FIRST_WAIT_MS = 25_000
+"""The tracker's network may be slow the first time."""
 
 
 class _TimedOut(RungwatchError):
@@ -30,6 +32,8 @@ class _TimedOut(RungwatchError):
 def _verify(result: int, step: str) -> None:
     if result == _WAIT_RESULT_TIMEOUT:
         raise _TimedOut("azure: the sensor sends no frames. Check its power and its USB 3 cable.")
+    if result and step.startswith("Body tracker initialization"):
+        raise RungwatchError(f"azure: {step} Check the graphics card against the Body Tracking SDK's needs.")
     if result:
         raise RungwatchError(
             f"azure: {step} Check the sensor's power and USB 3 cable, and close other programs that use it."
@@ -87,7 +91,7 @@ class AzureKinect(Sensor):
             self._library.k4a._k4a.k4a_capture_release(capture)
         is_first = tracker.frame is None
         try:
-            frame = tracker.pop_result(_WAIT_MS)
+            frame = tracker.pop_result(_FIRST_WAIT_MS if is_first else _WAIT_MS)
         except RungwatchError:
             if not is_first:
                 tracker.frame._handle = None  # pop_result has already freed it.

@@ -8,7 +8,7 @@ import typer
 
 from rungwatch.cli import choices
 from rungwatch.cli import live_options as live
-from rungwatch.cli.console import note, say, say_table
+from rungwatch.cli.console import say, say_table
 from rungwatch.cli.options import ReadOptions, with_read_options
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
 from rungwatch.live.options import AT_HEIGHT, SILENCE, WatchOptions
@@ -66,15 +66,15 @@ def monitor(
     from rungwatch.capture.sensors import open_sensor
     from rungwatch.detection.model_file import load_model
     from rungwatch.live import running
-    from rungwatch.review.pages import duration as spoken
+    from rungwatch.workflows.wording import duration as spoken
 
     model = load_model(model_file)
     sensor = open_sensor(source, options, speed, max(model.dims))
     events = output or (None if sensor.kind == "replay" else USUAL_EVENTS)
     alerting = ", ".join(template.label for template in model.templates if template.unsafe)
-    note(f"Source: {sensor.source.name}. Alerts for: {alerting or 'no class'}. Ctrl+C stops.")
+    live.introduce(f"Source: {sensor.source.name}. Alerts for: {alerting or 'no class'}. Ctrl+C stops.")
     if events:
-        note(f"Adding to {events} and {events.with_suffix('.jsonl')}")
+        live.introduce(f"Adding to {events} and {events.with_suffix('.jsonl')}")
     shift = running.monitor(
         model,
         sensor,

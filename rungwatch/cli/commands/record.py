@@ -15,6 +15,7 @@ from rungwatch.errors import RungwatchError
 from rungwatch.live.options import SILENCE, TAKES, WatchOptions
 
 if TYPE_CHECKING:
+    from rungwatch.live.alerts import Alert
     from rungwatch.live.study import Study
 
 KEYS = {b"": "next", b"r": "retake", b"s": "skip", b"q": "quit"}
@@ -71,9 +72,7 @@ def record(
     if subject is not None and (output.is_file() or output.suffix.lower() in (".csv", ".gz", ".parquet")):
         raise RungwatchError(f"{output}: a study saves a file for each take, so name a folder.")
     sensor = open_sensor(source, options, speed)
-    watch = WatchOptions(
-        alerts or (), lambda alert: note(str(alert)), None, silence, wait, duration, live.stop_on_signals()
-    )
+    watch = WatchOptions(alerts or (), _show, None, silence, wait, duration, live.stop_on_signals())
     dashboard = None if no_dashboard else live.dashboard_at(host, port, token, speed > 0 and not no_browser)
     note(f"Source: {sensor.source.name}. Ctrl+C stops.")
     if subject is None:
@@ -90,6 +89,11 @@ def record(
             study.run()
     say_table(["class", "takes"], study.kept.items())
     say(f"Labels: {labels_file.path}")
+
+
+def _show(alert: "Alert") -> None:
+    if alert.kind != "stopped":  # The command's own last line says so.
+        note(str(alert))
 
 
 def _read_keys(study: "Study") -> None:

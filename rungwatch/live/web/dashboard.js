@@ -47,7 +47,7 @@ function lose(state) {
   showState(state);
   byId("health").replaceChildren();
   for (const bar of document.querySelectorAll(".gauge .bar")) bar.style.setProperty("--share", 0);
-  alarm.raise(`Not watching. ${STATES[state][1]}`);
+  if (!study || state !== "stopped") alarm.raise(`Not watching. ${STATES[state][1]}`);
 }
 
 function showState(state, reason) {
