@@ -20,6 +20,7 @@ _SPELLINGS = {
     "temp": "temperature",
 }
 _SENSORS = {word: sensor for sensor, others in _SPELLINGS.items() for word in (sensor, *others.split())}
+SENSORS = tuple(_SPELLINGS)
 _LETTERS = {"a": "acc", "g": "gyro", "m": "mag"}
 _FILLERS = {"g", "mg", "m", "s", "ms", "dps", "deg", "rad", "u", "t", "ut", "bpm", "rate", "axis"}
 

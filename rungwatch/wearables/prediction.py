@@ -175,7 +175,7 @@ def _smoothed(chances: np.ndarray, reach: int) -> np.ndarray:
 def _runs(
     starts: np.ndarray, ends: np.ndarray, classes: np.ndarray, scores: np.ndarray, limit: float
 ) -> Iterable[tuple[float, float, int, float]]:
-    """Start, end, class and mean score. Where windows overlap, each speaks for the time nearest its middle."""
+    """Start, end, class and mean score. Overlapping windows each speak for the time around their middle."""
     is_apart = starts[1:] > ends[:-1] + _ROUNDING
     borders = (starts[1:] + ends[:-1]) / 2
     lefts = np.append(starts[0], np.where(is_apart, starts[1:], borders))

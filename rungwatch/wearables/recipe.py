@@ -86,7 +86,7 @@ class Recipe:
         if missing := [channel for channel in self.channels if channel not in signals.channels]:
             raise RungwatchError(
                 f"{signals.name}: has no readings for {', '.join(map(str, missing[:6]))}"
-                f"{', ...' if missing[6:] else ''}. Every recording needs {', '.join(groups_of(self.channels))}. "
+                f"{', ...' if missing[6:] else ''}. It needs {', '.join(groups_of(self.channels))}. "
                 "Check the columns' names, or train on what they share with --places and --sensors."
             )
         stretches = align(

@@ -91,7 +91,7 @@ class Result:
         return float(np.average(self.chances[rows].argmax(1) == self.truth[rows], weights=self.weight[rows]))
 
     def _has_both_sides(self, number: int) -> bool:
-        return 0 < np.count_nonzero(self.truth == number) < len(self.truth)
+        return 0 < int((self.truth == number).sum()) < len(self.truth)
 
 
 def _ratio(part: int, whole: int) -> float | None:

@@ -53,7 +53,7 @@ _IDLE = (
 
 @dataclass(frozen=True)
 class Settings:
-    """How recordings become labelled windows, and what learns from them. None leaves a choice to the preset."""
+    """How recordings become labelled windows, and what learns from them. None leaves it to the preset."""
 
     preset: str = "default"
     classifier: str | None = None

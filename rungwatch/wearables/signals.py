@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from rungwatch.errors import RungwatchError
-from rungwatch.wearables.channels import Channel, parse_channel
+from rungwatch.wearables.channels import Channel, parse_channel, places_of, triple
 
 LARGEST_READING = 1e12
 LONGEST_DISORDER = 2.0
@@ -80,14 +80,24 @@ def on_clock(time: np.ndarray, columns: Mapping[Channel, np.ndarray], name: str)
     """Put rows in order and leave out empty cells. A channel with no readings is left out too."""
     rows, time = _in_order(time, name)
     shared, signals = Clock(time), {}
+    dropouts = _dropouts(columns)
     for channel, column in columns.items():
         values = column[rows]
         is_read = np.abs(values) < LARGEST_READING
+        if channel.sensor == "acc" and channel.place in dropouts:
+            is_read &= ~dropouts[channel.place][rows]
         if not is_read.any():
             continue
         signal = Signal(shared, values) if is_read.all() else Signal(Clock(time[is_read]), values[is_read])
         signals[channel] = signal
     return signals
+
+
+def _dropouts(columns: Mapping[Channel, np.ndarray]) -> dict[str, np.ndarray]:
+    """Loggers write zeros for a sensor that has dropped out. A worn accelerometer never reads 0, 0, 0."""
+    axes = {place: triple(list(columns), place, "acc") for place in places_of(columns)}
+    values = list(columns.values())
+    return {place: np.all([values[at] == 0 for at in rows], 0) for place, rows in axes.items() if rows}
 
 
 def _in_order(time: np.ndarray, name: str) -> tuple[np.ndarray | slice, np.ndarray]:

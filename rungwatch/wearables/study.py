@@ -58,7 +58,8 @@ def read_study(
     """With a model's `recipe`, recordings are read as that model reads them."""
     rows = _by_recording(read_wearable_labels(labels))
     recordings = [Recording(name, zone) for name in rows]
-    is_new, notes = recipe is None, []
+    is_new = recipe is None
+    notes: list[str] = []
     if recipe is None:
         channels, notes = _channels(recordings, settings)
         recipe = Recipe.chosen(settings, channels, recordings[0].read(channels))

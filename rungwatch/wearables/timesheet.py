@@ -45,7 +45,7 @@ class Timesheet:
         return sum(prediction.unobserved for prediction in self.predictions)
 
     def hours(self) -> dict[tuple[date | str, int], dict[str, float]]:
-        """Seconds at each activity, by day and hour. A recording with no date is a day that starts at hour 0."""
+        """Seconds at each activity, by day and hour. An undated recording is a day that starts at hour 0."""
         cells: dict[tuple[date | str, int], dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for prediction in self.predictions:
             for span in prediction.spans:

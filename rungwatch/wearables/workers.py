@@ -1,5 +1,6 @@
 """Who wore which recording."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def read_workers(path: str | Path) -> dict[str, str]:
     workers: dict[str, str] = {}
     spellings: dict[str, str] = {}
     for name, typed in table.read(text=[recording, subject]).drop_nulls().unique(maintain_order=True).rows():
-        worker = spellings.setdefault(typed.casefold(), typed)
+        worker = spellings.setdefault(unicodedata.normalize("NFC", typed).casefold(), typed)
         if (earlier := workers.setdefault(listed_path(path, name), worker)) != worker:
             raise RungwatchError(f"{path}: gives {name} to both {earlier} and {worker}. Keep one.")
     return workers

@@ -1,4 +1,4 @@
-"""Fitted classifiers as plain arrays, so that a model file holds no code and outlives scikit-learn's versions."""
+"""Fitted classifiers as plain arrays, so that a model file holds no code and needs no scikit-learn."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping

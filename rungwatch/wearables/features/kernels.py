@@ -42,7 +42,7 @@ def _integrate(gyro: np.ndarray, quarter_period: float, turns: np.ndarray) -> No
 
 @njit(cache=True, nogil=True, fastmath=_SUMS)
 def moments(signals: np.ndarray) -> np.ndarray:
-    """Of each row: mean, standard deviation, skewness, kurtosis, and the skewness of its steps."""
+    """Of each row: mean, standard deviation, skewness, kurtosis, and its steps' skewness about zero."""
     rows, count = signals.shape
     result = np.empty((5, rows), np.float32)
     for row in range(rows):
@@ -76,7 +76,7 @@ def shares_above(
 ) -> np.ndarray:
     """The share of each window in which each filter's output is above each of its levels.
 
-    Filter `k` adds up two signals, `sources[k]`, weighted by `taps[k]`, (2, TAPS), at `gaps[k]` samples apart.
+    Filter `k` adds up two signals, `sources[k]`, weighted by `taps[k]`, (2, TAPS), `gaps[k]` samples apart.
     """
     shares = np.empty((len(signals), *levels.shape), np.float32)
     output = np.empty(signals.shape[2], np.float32)

@@ -7,6 +7,7 @@ movement itself gives (up, and the axis of the main swing), and does not change 
 Vectors are (windows, 3, samples), in g and rad/s.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -120,7 +121,7 @@ def _coherence(spectrum: np.ndarray, hertz: np.ndarray) -> list[np.ndarray]:
     first, second = np.triu_indices(spectrum.shape[1], 1)
     keeps_sign = _FLIPS[first] == _FLIPS[second]
     edges, parts = np.searchsorted(hertz, _COHERENCE_BANDS_HZ), []
-    for low, high in zip(edges[:-1], edges[1:], strict=True):
+    for low, high in pairwise(edges):
         band = spectrum[..., low:high]
         cross = band @ band.conj().mT
         power = np.diagonal(cross, axis1=1, axis2=2).real + 1e-9

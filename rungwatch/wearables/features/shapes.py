@@ -7,7 +7,7 @@ from rungwatch.wearables.features.summaries import joined, standardised
 
 FILTERS = 160
 LEVELS = 4
-_LEVELS_G = (0.003, 0.4)
+_LOWEST_G, _HIGHEST_G = 0.003, 0.4
 _GAPS = (0.04, 0.08, 0.12, 0.2)
 """Seconds between a filter's taps."""
 _DELAYS = (0.04, 0.08, 0.12, 0.2, 0.28, 0.4)
@@ -24,7 +24,7 @@ class Shapes:
         taps[::2, 1] = 0
         self._taps = (taps / np.linalg.norm(taps, axis=(1, 2), keepdims=True)).astype(np.float32)
         self._sources = np.array([np.resize(random.permutation(signals), 2) for _ in taps])
-        sizes = np.exp(random.uniform(*np.log(_LEVELS_G), (FILTERS, LEVELS)))
+        sizes = np.exp(random.uniform(np.log(_LOWEST_G), np.log(_HIGHEST_G), (FILTERS, LEVELS)))
         self._levels = (sizes * random.choice([-1, 1], sizes.shape)).astype(np.float32)
         gaps = np.rint(np.array(_GAPS) * rate).clip(1).clip(max=length // TAPS).astype(int)
         self._gaps = np.resize(np.repeat(gaps, 2), FILTERS)

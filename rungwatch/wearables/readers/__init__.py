@@ -74,7 +74,9 @@ def find_recordings(inputs: Iterable[str | Path]) -> list[str]:
         if not inside:
             raise RungwatchError(f"{given}: holds no recordings from worn sensors. Check the path.")
         found += [str(given) if path == Path(given) else str(path) for path in inside]
-    return list({Path(name).resolve(): name for name in found}.values())
+    # The keypoints of a trial are read with its IMU file.
+    paired = {vtt.keypoints_beside(Path(name)) for name in found}
+    return list({path: name for name in found if (path := Path(name).resolve()) not in paired}.values())
 
 
 def files_of(recordings: Iterable[str]) -> list[Path]:
@@ -87,9 +89,7 @@ def _recordings_in(folder: Path) -> Iterator[Path]:
     if empatica.is_e4_folder(folder) or _belong_together(files):
         yield folder
         return
-    # The keypoints of a trial are read with its IMU file.
-    paired = {vtt.keypoints_beside(file) for file in files}
-    yield from (file for file in files if file.resolve() not in paired and not _is_listing(file))
+    yield from (file for file in files if not _is_listing(file))
     for inner in sorted(folder.iterdir()):
         if inner.is_dir() and not inner.is_symlink() and not inner.name.startswith((".", "__")):
             yield from _recordings_in(inner)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,7 @@ from rungwatch.tables import clock
 from rungwatch.tables.delimited import DelimitedTable
 from rungwatch.tables.text import open_text
 from rungwatch.wearables.channels import AXES, Channel
+from rungwatch.wearables.readers.table import has_time, open_table
 from rungwatch.wearables.signals import Signal, Signals, on_clock
 
 _CHANNELS = {
@@ -27,17 +29,22 @@ _CHANNELS = {
 COUNTS_PER_G = 64
 MAX_UNPACKED_BYTES = 2**29
 """For one file. The wristband's memory is full after 60 hours, which come to about a fifth of this."""
+_TITLE_LINES = 20
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
+class _Head(NamedTuple):
+    start: float
+    """In Unix time."""
+    rate: float
+    separator: str
+    lines: int
+
+
 def is_e4_folder(folder: Path) -> bool:
-    """A table of one's own called acc.csv begins with a word, and the E4's with a digit."""
-    for file in folder.iterdir():
-        if file.name.lower() in _CHANNELS:
-            with open_text(file) as text:
-                if text.read(40).lstrip('" \n')[:1].isdigit():
-                    return True
-    return False
+    """A table of one's own that is called acc.csv has a time column, and the E4's has none."""
+    files = (file for file in folder.iterdir() if file.name.lower() in _CHANNELS)
+    return any(file.stat().st_size and not has_time(open_table(file).keys) for file in files)
 
 
 class E4Session:
@@ -57,14 +64,14 @@ class E4Session:
             with self._on_disk(member) as path:
                 head = _head(path, len(_CHANNELS[file]))
                 if head:
-                    starts.append(head[0])
+                    starts.append(head.start)
                 if head and any(channel in wanted for channel in _CHANNELS[file]):
-                    signals[file] = head, _samples(path, head[2], len(_CHANNELS[file]))
+                    signals[file] = head, _samples(path, head, len(_CHANNELS[file]))
         if not starts:
             raise RungwatchError(f"{self.path}: holds no samples. Export the session again.")
         channels: dict[Channel, Signal] = {}
-        for file, ((start, rate, _), samples) in signals.items():
-            time = start - min(starts) + np.arange(len(samples)) / rate
+        for file, (head, samples) in signals.items():
+            time = head.start - min(starts) + np.arange(len(samples)) / head.rate
             samples = samples / COUNTS_PER_G if file == "acc.csv" else samples
             channels |= on_clock(time, dict(zip(_CHANNELS[file], samples.T, strict=True)), str(self.path))
         return Signals(str(self.path), channels, datetime.fromtimestamp(min(starts), UTC))
@@ -112,28 +119,28 @@ class E4Session:
                 raise RungwatchError(str(error).replace(str(copy), f"{self.path}: {member}")) from error
 
 
-def _head(path: Path, width: int) -> tuple[float, float, str] | None:
-    """The start in Unix time, the rate and the separator. None if the sensor recorded nothing."""
+def _head(path: Path, width: int) -> _Head | None:
+    """From the first two rows that begin with a digit. None if the sensor recorded nothing."""
     with open_text(path) as text:
-        first, second = text.readline(200), text.readline(200)
-    if not first.strip() and not second.strip():
+        lines = [text.readline(200) for _ in range(_TITLE_LINES)]
+    if not "".join(lines).strip():
         return None
-    separator = next((mark for mark in ";\t" if mark in second), "," if width > 1 else ";")
-    start, rate = (re.split(separator, line)[0].strip('" \n') for line in (first, second))
+    rows = [(number, line) for number, line in enumerate(lines, 1) if re.match(r'[" ]*\d', line)]
     advice = "An E4 file has its start in row 1 and its rate in row 2. Export the session again."
-    try:
-        (unix, hertz), _ = zip(
-            *(clock.seconds(pl.Series([c]), "", _EPOCH) for c in (start, rate)), strict=True
-        )
-    except RungwatchError as error:
-        raise RungwatchError(f"{path}: begins with '{start}' and '{rate}'. {advice}") from error
-    if not (1e8 < unix[0] < 4e9 and 0.1 <= hertz[0] <= 1000):
+    if len(rows) < 2:
+        raise RungwatchError(f"{path}: has no start or no rate. {advice}")
+    (_, first), (count, second) = rows[:2]
+    has_commas = width > 1 or second.rstrip().endswith(",")
+    separator = next((mark for mark in ";\t" if mark in second), "," if has_commas else ";")
+    start, rate = (line.split(separator)[0].strip('" \n') for line in (first, second))
+    unix, hertz = (float(clock.seconds(pl.Series("1", [c]), str(path), _EPOCH)[0][0]) for c in (start, rate))
+    if not (1e8 < unix < 4e9 and 0.1 <= hertz <= 1000):
         raise RungwatchError(f"{path}: begins with '{start}' and '{rate}'. {advice}")
-    return float(unix[0]), float(hertz[0]), separator
+    return _Head(unix, hertz, separator, count)
 
 
-def _samples(path: Path, separator: str, width: int) -> np.ndarray:
+def _samples(path: Path, head: _Head, width: int) -> np.ndarray:
     with open_text(path) as text:
-        rows = [line.rstrip("\n").split(separator) for line in text.readlines(4000)[2:]]
-    table = DelimitedTable(path, separator, 2, width, first_rows=rows)
+        rows = [line.rstrip("\n").split(head.separator) for line in text.readlines(4000)[head.lines :]]
+    table = DelimitedTable(path, head.separator, head.lines, width, first_rows=rows)
     return table.read(table.names).to_numpy().astype(np.float32)

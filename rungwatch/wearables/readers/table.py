@@ -9,7 +9,7 @@ import polars as pl
 
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import Table, cells, clock, read_table
-from rungwatch.wearables.channels import Channel, parse_channel
+from rungwatch.wearables.channels import SENSORS, Channel, parse_channel
 from rungwatch.wearables.signals import Signals, on_clock
 
 MAX_CHANNELS = 400
@@ -27,7 +27,11 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def open_table(path: Path) -> Table:
-    return read_table(path, lambda keys: any(key in _TIME_COLUMNS for key in keys))
+    return read_table(path, has_time)
+
+
+def has_time(keys: list[str]) -> bool:
+    return any(key in _TIME_COLUMNS for key in keys)
 
 
 class SensorTable:
@@ -46,7 +50,7 @@ class SensorTable:
 
     def read(self, wanted: Collection[Channel]) -> Signals:
         names = {channel: name for channel, name in self.columns.items() if channel in wanted}
-        is_plain = all(_is_number(cell) for cell in self.table.sample(self.time))
+        is_plain = all(map(clock.is_plain_number, self.table.sample(self.time)))
         numbers, text = ([self.time], []) if is_plain else ([], [self.time])
         times, zero = [np.empty(0)], None
         pieces: dict[Channel, list[np.ndarray]] = {channel: [np.empty(0, np.float32)] for channel in names}
@@ -87,10 +91,9 @@ def _named_channels(table: Table) -> dict[Channel, str]:
     for name, key in zip(table.names, table.keys, strict=True):
         if not key or key in _TIME_COLUMNS or _NOT_MEASURED.intersection(key.split("_")):
             continue
-        sample = table.sample(name)
-        if 2 * sum(map(cells.is_value, sample)) < len(sample):
+        channel, sample = parse_channel(name), table.sample(name)
+        if channel.sensor not in SENSORS and 2 * sum(map(cells.is_value, sample)) < len(sample):
             continue
-        channel = parse_channel(name)
         if channel in columns or table.keys.count(key) > 1:
             raise RungwatchError(
                 f"{table.path}: column '{name}' and an earlier one both hold {channel}. Rename or remove one."
@@ -101,7 +104,3 @@ def _named_channels(table: Table) -> dict[Channel, str]:
     if len(columns) > MAX_CHANNELS:
         raise RungwatchError(f"{table.path}: has {len(columns)} channels, and the limit is {MAX_CHANNELS}.")
     return columns
-
-
-def _is_number(cell: str) -> bool:
-    return cells.is_value(cell) and ":" not in cell

@@ -10,7 +10,7 @@ import polars as pl
 from rungwatch.tables import Table
 from rungwatch.wearables.channels import Channel
 from rungwatch.wearables.readers.table import SensorTable
-from rungwatch.wearables.signals import Signals, on_clock
+from rungwatch.wearables.signals import Signal, Signals, on_clock
 
 _COLUMNS = {
     "hr": (Channel("chest", "hr"), 25, 240),
@@ -33,7 +33,7 @@ class ZephyrSummary(SensorTable):
 
     def read(self, wanted: Collection[Channel]) -> Signals:
         signals = super().read(wanted)
-        measured = {}
+        measured: dict[Channel, Signal] = {}
         for channel, low, high in _COLUMNS.values():
             if signal := signals.channels.get(channel):
                 values = np.where((signal.values >= low) & (signal.values <= high), signal.values, np.nan)
