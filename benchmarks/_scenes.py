@@ -49,7 +49,7 @@ def encode(path: Path, frames: Iterable[np.ndarray], fps: int, as_camera: bool =
         stream = container.add_stream("libx264", fps, camera if as_camera else {"crf": "23"})
         for index, image in enumerate(frames):
             if not index:
-                stream.height, stream.width = image.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = image.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode())
     return path

@@ -39,8 +39,11 @@ def _by_stamp(file: Path) -> tuple[str | None, datetime | None]:
     if stamp := _STAMP.search(file.name):
         year, month, day, hour, minute, second = map(int, stamp.groups())
         with suppress(ValueError):
-            camera = file.name[: stamp.start()].strip("-_. ")
-            return camera or None, datetime(year, month, day, hour, minute, second)
+            before, after = (
+                part.strip("-_. ") for part in (file.name[: stamp.start()], file.stem[stamp.end() :])
+            )
+            camera = before or (after if re.fullmatch(r"[^\W\d][\w -]+", after) else None)
+            return camera, datetime(year, month, day, hour, minute, second)
     return None, None
 
 

@@ -34,7 +34,7 @@ class AccurateStack:
         height, width = (max(int(side * scale), 1) for side in image.shape[:2])
         padded = np.full((DETECTOR_SIDE, DETECTOR_SIDE, 3), PADDING_GREY, np.uint8)
         padded[:height, :width] = cv2.resize(image, (width, height))
-        pixels = cv2.dnn.blobFromImage(padded, swapRB=True)  # OpenCV's own demo feeds this export RGB.
+        pixels = cv2.dnn.blobFromImage(padded)  # The file is Megvii's own export, which takes BGR.
         # Each cell holds: an offset (2), a log size (2), is there an object, and 80 classes, people first.
         output = self._detector.run(None, {self._detector.get_inputs()[0].name: pixels})[0][0]
         scores = output[:, 4] * output[:, 5]

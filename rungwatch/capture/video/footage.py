@@ -180,6 +180,8 @@ class VideoFile:
             for frame in frames:
                 stamp = frame.best_effort_timestamp
                 time = self.end if stamp is None else round(stamp * tick - self.origin, 6)
+                if packet is None and latest is not None and time <= latest:
+                    time = self.end  # An AVI has no stamps for the frames that the decoder held back.
                 if frame.decode_error_flags:
                     self._note_damage()
                 if latest is None or time > latest:

@@ -118,7 +118,8 @@ def write_h264(file: BinaryIO, shown: Iterable[Shot]) -> None:
     with av.open(file, "w", "mp4") as container:
         settings = {"preset": "veryfast", "crf": "24", "bf": "0"}
         stream = container.add_stream("libx264", FRAME_RATE, settings, time_base=_TICK)
-        stream.width, stream.height, stream.pix_fmt, stream.gop_size = width, height, "yuv420p", FRAME_RATE
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt, codec.gop_size = width, height, "yuv420p", FRAME_RATE
         for time, image in chain([(0.0, first)], shown):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image[:height, :width]), "bgr24")
             frame.pts, frame.time_base = round(time / _TICK), _TICK

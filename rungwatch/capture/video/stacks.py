@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from functools import lru_cache
 
 from rungwatch.capture.options import ReadOptions
 from rungwatch.capture.video.accurate import AccurateStack
@@ -11,8 +12,12 @@ from rungwatch.capture.video.weights import load_weights
 
 
 def open_stack(options: ReadOptions) -> PoseStack:
-    detector, pose = load_weights(options.pose, options.models)
-    if options.pose == "light":
+    return _loaded(options.pose, *load_weights(options.pose, options.models))
+
+
+@lru_cache(maxsize=1)  # An archive may hold a file for every minute.
+def _loaded(name: str, detector: bytes, pose: bytes) -> PoseStack:
+    if name == "light":
         return LightStack(detector, pose)
     with zipfile.ZipFile(io.BytesIO(pose)) as archive:
         network = next(name for name in archive.namelist() if name.endswith("/end2end.onnx"))
