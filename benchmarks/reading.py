@@ -17,6 +17,7 @@ from rungwatch.cli.console import say_table
 from tests import format_writers as write
 
 FRAMES = 3600 * write.FPS
+OPTIONAL = ("pybvh", "pymotion")
 OPTIONS = ReadOptions(fps=write.FPS)
 
 
@@ -55,6 +56,17 @@ def with_numpy(path: Path) -> np.ndarray:
     return np.loadtxt(lines, np.float32, usecols=(0, 1, 2, 11))
 
 
+def line_by_line(path: Path) -> np.ndarray:
+    """The way in which action-recognition code usually reads NTU."""
+    with path.open() as file:
+        joints = []
+        for _ in range(int(next(file))):
+            for _ in range(int(next(file))):
+                next(file)
+                joints.append([list(map(float, next(file).split()[:3])) for _ in range(int(next(file)))])
+    return np.array(joints, np.float32)
+
+
 def with_json(path: Path) -> np.ndarray:
     return np.array([body["keypoints"] for body in json.loads(path.read_text())], np.float32)
 
@@ -74,7 +86,7 @@ CASES = {
     "parquet": (write.parquet, "kinect", {"polars": pl.read_parquet}),
     "long": (write.long_form, "kinect", {"pandas": with_pivot}),
     "kinect": (write.kinect1_bare, "kinect", {"numpy": np.loadtxt}),
-    "ntu": (write.ntu, "kinect", {"numpy": with_numpy}),
+    "ntu": (write.ntu, "kinect", {"numpy": with_numpy, "line by line": line_by_line}),
     "coco": (write.coco, "coco", {"json": with_json}),
     "openpose": (write.openpose, "coco", {"json": with_json_files}),
 }
@@ -99,7 +111,7 @@ def main() -> None:
             wall, cpu = seconds(lambda path: read_recording(path, OPTIONS), path)
             rows.append([name, "rungwatch", f"{wall:.2f}", f"{cpu:.2f}", ""])
             for peer, read in peers.items():
-                if find_spec(peer):
+                if peer not in OPTIONAL or find_spec(peer):
                     its_wall, its_cpu = seconds(read, path)
                     rows.append(["", peer, f"{its_wall:.2f}", f"{its_cpu:.2f}", f"{its_cpu / cpu:.1f}x"])
                 else:

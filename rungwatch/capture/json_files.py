@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from rungwatch.errors import RungwatchError
-from rungwatch.tables.text import check_unpacking, open_text
+from rungwatch.tables.text import check_unpacking, open_text, stored_size
 
 MAX_CHARACTERS = 2**30
 
@@ -15,7 +15,7 @@ def read_json(path: str | Path, shape: Any, kind: str, limit: int = MAX_CHARACTE
     """`kind` names what the file should be, for messages."""
     content = bytearray()
     with open_text(path) as file:
-        is_too_large = Path(path).stat().st_size > limit
+        is_too_large = stored_size(file) > limit
         while not is_too_large and (block := file.read(2**20)):
             content += block.encode()
             check_unpacking(path, file, len(content))

@@ -70,7 +70,7 @@ def open_workbook(path: str | Path, is_header: HeaderTest | None) -> Table:
     """The first sheet that has the wanted header, or else the first that holds anything."""
     import fastexcel
 
-    filled = []
+    filled: list[pl.DataFrame] = []
     with _failing_as(
         path, "workbook", fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError
     ):
@@ -126,8 +126,9 @@ def _extent(sheet: IO[bytes]) -> tuple[int, int]:
 
 @contextmanager
 def _failing_as(path: str | Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    caught = (pl.exceptions.PolarsError, pl.exceptions.PanicException, EOFError, OSError, *errors)
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, EOFError, OSError, *errors) as error:
+    except caught as error:
         cause = str(error).partition("\n")[0][:120]
         raise RungwatchError(f"{path}: is not a readable {kind} ({cause}). Copy or save it again.") from error

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -12,6 +13,7 @@ import polars as pl
 
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import cells
+from rungwatch.tables.spaced import count, spaced_numbers
 from rungwatch.tables.table import BATCH_CELLS, SAMPLE_ROWS, HeaderTest, Table, first_full_row, header_row
 from rungwatch.tables.text import line_blocks
 
@@ -39,7 +41,7 @@ class DelimitedTable(Table):
             cell for row in first_rows[:: len(first_rows) // 8 + 1] for cell in row
         )
         widths = Counter(map(len, first_rows))
-        self._usual_cells = max([width, *(count for count, _ in widths.most_common(1))])
+        self._usual_cells = max([width, *(size for size, _ in widths.most_common(1))])
 
     def sample(self, name: str) -> list[str]:
         at = self.names.index(name)
@@ -51,9 +53,9 @@ class DelimitedTable(Table):
             self.share_read = share
             if numbers and not block.endswith("\n"):
                 block = self._without_cut_row(block)
-            lines = block.count("\n")
+            lines = count(content := block.encode(), "\n")
             if not block.isspace():
-                batch = self._parse_regular(block, lines, numbers, text) if numbers else None
+                batch = self._parse_regular(content, lines, numbers, text) if numbers else None
                 yield from self._parse_any(block, line, numbers, text) if batch is None else [batch]
             line += lines
 
@@ -66,21 +68,23 @@ class DelimitedTable(Table):
         return whole + "\n"
 
     def _parse_regular(
-        self, block: str, lines: int, numbers: list[str], text: list[str]
+        self, content: bytes, lines: int, numbers: list[str], text: list[str]
     ) -> pl.DataFrame | None:
         """The fast way, for rows of equal length and plain numbers. None if the block is not like that."""
         separator, width = self._separator, self._usual_cells
-        if block.count(separator) != lines * (width - 1):
-            block = _single_spaced(block) if separator == SPACES else _squeezed(block, "\n").lstrip("\n")
-            lines, width = block.count("\n"), len(self.names) if separator == SPACES else width
-            if block.count(separator) != lines * (width - 1):
+        if separator == SPACES:
+            return None if text else self._parse_spaced(content, numbers)
+        if count(content, separator) != lines * (width - 1):
+            content = re.sub(rb"\n\n+", b"\n", content).lstrip(b"\n")
+            lines = count(content, "\n")
+            if count(content, separator) != lines * (width - 1):
                 return None
         wanted = set(numbers)
         surplus = [f"\n{number}" for number in range(len(self.names), width)]
         schema = {name: pl.Float64 if name in wanted else pl.String for name in self.names + surplus}
         with suppress(pl.exceptions.PolarsError):
             frame = pl.read_csv(
-                block.encode(),
+                content,
                 has_header=False,
                 separator=separator,
                 schema=schema,
@@ -90,6 +94,14 @@ class DelimitedTable(Table):
                 return pl.DataFrame(
                     [*map(frame.get_column, numbers), *(cells.as_text(frame[n]) for n in text)]
                 )
+        return None
+
+    def _parse_spaced(self, content: bytes, numbers: list[str]) -> pl.DataFrame | None:
+        places = sorted(map(self.names.index, numbers))
+        with suppress(ValueError):
+            frame = spaced_numbers(content, len(self.names), places)
+            frame.columns = [self.names[at] for at in places]
+            return frame.select(numbers)
         return None
 
     def _parse_any(
@@ -184,14 +196,3 @@ def _last_filled(row: Sequence[str]) -> int:
 
 def _is_comment(row: list[str]) -> bool:
     return row[0].startswith("# ") or (row[0].startswith("#") and len(row) == 1)
-
-
-def _single_spaced(block: str) -> str:
-    block = _squeezed(block.replace("\t", " "), " ").replace(" \n", "\n").replace("\n ", "\n")
-    return _squeezed(block, "\n").lstrip()
-
-
-def _squeezed(block: str, character: str) -> str:
-    while character * 2 in block:
-        block = block.replace(character * 2, character)
-    return block

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import stat
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -21,10 +22,11 @@ _FREELY_UNPACKED, _MAX_UNPACKING_RATIO = 2**24, 300
 @contextmanager
 def open_bytes(path: str | Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
     """The file's content, unpacked if it is gzipped."""
+    place = path if isinstance(path, Path) else Path(path)  # OpenPose has a file a frame, so this adds up.
     try:
-        if Path(path).exists() and not Path(path).is_file():
+        if not stat.S_ISREG(place.stat().st_mode):
             raise OSError(0, "it is not a plain file")
-        with Path(path).open("rb") as file:
+        with place.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP else file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise RungwatchError(f"{path}: is cut off or damaged ({error}). Copy it again.") from error
@@ -59,7 +61,7 @@ def line_blocks(
     with open_text(path) as file:
         for _ in range(skip_lines):
             file.readline(MAX_LINE)
-        stored, unpacked = Path(path).stat().st_size, 0
+        stored, unpacked = stored_size(file), 0
         while block := file.read(size):
             block += _rest_of_line(file, path)
             if '"' in block and block.count('"') % 2:
@@ -75,6 +77,10 @@ def check_unpacking(path: str | Path, file: TextIO, characters: int) -> None:
             f"{path}: unpacks to over {_MAX_UNPACKING_RATIO} times its size, which measurements do not. "
             "If it is sound, unpack it first."
         )
+
+
+def stored_size(file: TextIO) -> int:
+    return os.fstat(file.fileno()).st_size
 
 
 def _stored_bytes_read(file: TextIO) -> int:

@@ -99,11 +99,17 @@ def _table_rows(path: str | Path) -> list[dict[str, Any]]:
 
 
 def _event(row: dict[str, Any]) -> Event:
-    if not row["label"] or not -math.inf < float(row["start"]) <= float(row["end"]) < math.inf:
+    recording, person, label = (str(row[name] or "") for name in ("recording", "person", "label"))
+    start, end, score = (float(row[name]) for name in ("start", "end", "score"))
+    if not label or not -math.inf < start <= end < math.inf:
         raise ValueError(row)
     return Event(
-        *(str(row[name] or "") for name in ("recording", "person", "label")),
-        *(float(row[name]) for name in ("start", "end", "score")),
+        recording,
+        person,
+        label,
+        start,
+        end,
+        score,
         unsafe=_TRUTH[str(row["unsafe"]).lower()],
         camera=row.get("camera"),
         when=datetime.fromisoformat(row["when"]) if row.get("when") else None,

@@ -87,7 +87,7 @@ def summarise(chunks: Iterable[Recording]) -> Summary:
         missing, bodies = missing + (~seen[seen.any(axis=1)]).sum(axis=0), bodies + seen.any(axis=1).sum()
         heights.append(height(body))
         up = uprightness(body)[:, 1] * (1 if chunk.dims == 3 else -1)
-        upright, trunks = upright + np.count_nonzero(up > 0.5), trunks + len(up)
+        upright, trunks = upright + int(np.count_nonzero(up > 0.5)), trunks + len(up)
     if last_frame - last_usable > MAX_GAP:
         gaps.append((float(last_usable), float(last_frame)))
     shares = dict(zip(BODY_JOINTS, (missing / max(bodies, 1)).tolist(), strict=True))

@@ -10,6 +10,7 @@ from pathlib import Path
 from rungwatch.capture.files import find_recordings, read_chunks
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.reading import recognise
+from rungwatch.capture.files.space import FrameSizeUnknown
 from rungwatch.capture.files.summary import Summary, summarise
 from rungwatch.capture.files.timing import RateUnknown
 from rungwatch.capture.labels import load_labelled
@@ -25,8 +26,11 @@ from rungwatch.skeleton.labels import UNREVIEWED
 from rungwatch.skeleton.recording import Source
 
 _MOST_LISTED = 6
-_TRIAL_RATE = 30
-_NEEDS_RATE = "Other commands will need the rate, as in --fps 30."
+_TRIAL_RATE, _TRIAL_FRAME_SIZE = 30, (1000, 1000)
+_NEEDS = {
+    "fps": "Other commands will need the rate, as in --fps 30.",
+    "frame_size": "Other commands will need the image's size, as in --frame-size 1920x1080.",
+}
 
 
 def is_model(path: str) -> bool:
@@ -77,16 +81,20 @@ def describe_file(path: str, options: ReadOptions) -> None:
         _describe_labels(path, options)
     else:
         with progress_bar() as progress:
-            summary, has_rate = _summary(path, options, progress)
-        _describe_recording(summary, has_rate)
+            summary, unknown = _summary(path, options, progress)
+        _describe_recording(summary, unknown)
 
 
-def _summary(path: str, options: ReadOptions, progress: Progress = silent) -> tuple[Summary, bool]:
-    """And whether the rate is known. Without it all can still be told that is not in seconds."""
+def _summary(path: str, options: ReadOptions, progress: Progress = silent) -> tuple[Summary, list[str]]:
+    """And the options that the file lacks. All that does not rest on them can still be told."""
     try:
-        return summarise(read_chunks(path, options, progress)), True
+        return summarise(read_chunks(path, options, progress)), []
     except RateUnknown:
-        return summarise(read_chunks(path, replace(options, fps=_TRIAL_RATE), progress)), False
+        summary, unknown = _summary(path, replace(options, fps=_TRIAL_RATE), progress)
+        return replace(summary, rate=None), ["fps", *unknown]
+    except FrameSizeUnknown:
+        summary, unknown = _summary(path, replace(options, frame_size=_TRIAL_FRAME_SIZE), progress)
+        return replace(summary, height=None), ["frame_size", *unknown]
 
 
 def _describe_folder(folder: str, options: ReadOptions) -> None:
@@ -110,27 +118,28 @@ def _in_brief(path: str, options: ReadOptions) -> tuple[list[str], list[str]]:
     if is_video(path):
         footage = describe_video(path, options)
         return ["video", "", f"{footage.duration:.1f}" if footage.duration else "", f"{footage.fps:.1f}"], []
-    summary, has_rate = _summary(path, options)
+    summary, unknown = _summary(path, options)
     return [
         summary.source.format or "",
         f"{summary.source.layout or 'named'}, {summary.dims}D",
-        f"{summary.end - summary.start:.1f}" if has_rate else "",
-        f"{summary.rate:.1f}" if has_rate and summary.rate else "",
+        f"{summary.end - summary.start:.1f}" if "fps" not in unknown else "",
+        f"{summary.rate:.1f}" if summary.rate else "",
         str(len(summary.people)),
-    ], _problems(summary, has_rate)
+    ], _problems(summary, unknown)
 
 
-def _problems(summary: Summary, has_rate: bool) -> list[str]:
-    return summary.problems if has_rate else [*replace(summary, rate=None).problems, _NEEDS_RATE]
+def _problems(summary: Summary, unknown: list[str]) -> list[str]:
+    return [*summary.problems, *(_NEEDS[name] for name in unknown)]
 
 
 def _count(number: int, thing: str) -> str:
     return f"{number:,} {thing}" + "s" * (number != 1)
 
 
-def _describe_recording(summary: Summary, has_rate: bool) -> None:
+def _describe_recording(summary: Summary, unknown: list[str]) -> None:
+    has_rate = "fps" not in unknown
     source, frames = summary.source, _count(summary.frames, "frame")
-    unit = "metres" if summary.dims == 3 else "pixels"
+    unit = "metres" if summary.dims == 3 else "shares of the image" if "frame_size" in unknown else "pixels"
     timed = f"{frames}, {summary.start:.2f} s to {summary.end:.2f} s" + (
         f", {summary.rate:.1f} a second" if summary.rate else ""
     )
@@ -151,7 +160,7 @@ def _describe_recording(summary: Summary, has_rate: bool) -> None:
     )
     for text in source.notes:
         say(f"Note: {text}")
-    for text in _problems(summary, has_rate):
+    for text in _problems(summary, unknown):
         say(f"Problem: {text}")
 
 
@@ -202,9 +211,8 @@ def _describe_labels(path: str, options: ReadOptions) -> None:
 
 
 def _camera(source: Source) -> str:
-    return ", ".join(
-        filter(None, [source.camera, source.started and f"started {source.started:%Y-%m-%d %H:%M:%S}"])
-    )
+    started = f"started {source.started:%Y-%m-%d %H:%M:%S}" if source.started else None
+    return ", ".join(filter(None, [source.camera, started]))
 
 
 def _some(names: Iterable[str]) -> str:

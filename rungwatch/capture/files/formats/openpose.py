@@ -70,7 +70,7 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
 def _numbered_files(probe: Probe) -> list[tuple[int, Path]]:
     matches = {file: OPENPOSE_FRAME.fullmatch(file.name) for file in probe.path.glob(OPENPOSE_FILES)}
     if len(matches) == 1:
-        return [(0, *matches)]
+        return [(0, file) for file in matches]
     if len({match and match[1] for match in matches.values()}) > 1 or not all(matches.values()):
         raise RungwatchError(
             f"{probe.name}: its files are not the numbered frames of one video, like "

@@ -1,5 +1,6 @@
 """Tables with a row a body and columns that name or number the joints, the recording table among them."""
 
+import re
 from collections.abc import Iterator
 
 from rungwatch.capture.files import confidence
@@ -21,6 +22,7 @@ from rungwatch.skeleton.body import BODY_JOINTS
 from rungwatch.skeleton.layouts import LAYOUTS, choose_layout
 from rungwatch.tables import Table
 
+_WORN_SENSOR = re.compile(r"(^|_)(acc|gyr|mag)")
 _VTT_KEYS = {"frame_number", "timestamp", "x_0", "prob_16"}
 """VTT-ConIoT: COCO joints with heat-map scores, and milliseconds."""
 
@@ -44,6 +46,8 @@ def read(probe: Probe, options: ReadOptions) -> Iterator[Rows]:
         joints = LAYOUTS[layout]
     else:
         joints = standard_names(list(found))
+    if all(_WORN_SENSOR.search(joint) for joint in joints):
+        raise RungwatchError(f"{table.path}: holds worn sensors and no skeleton. Use: rungwatch wearables")
     named = dict(zip(joints, found.values(), strict=True))
     axes = _axes(table.path, named)
     named = {joint: columns for joint, columns in named.items() if columns.keys() >= set(axes)}
