@@ -1,8 +1,8 @@
 """Scanning any number of files: on every core or a cluster, past bad files, and resuming."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,10 +17,9 @@ from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.recording import Recording, Source
 from rungwatch.threads import made_ahead, usable_cores
-from rungwatch.workflows.cluster import run_on_cluster
-from rungwatch.workflows.cores import run_on_cores
 from rungwatch.workflows.cuts import run_on, scan_together, unbroken_runs
 from rungwatch.workflows.inputs import InputFile
+from rungwatch.workflows.jobs import Job, Runner
 from rungwatch.workflows.journal import Journal
 from rungwatch.workflows.scanning import Scan, scan_recording, scan_stream
 
@@ -75,10 +74,10 @@ def scan(
     identities = [file.identity() for file in files]
 
     finished = Journal(journal, model, (sensitivity, traces))
-    runner = _Runner(model, finished, jobs, scheduler, keep_going, progress)
+    runner = Runner(model, finished, jobs, scheduler, keep_going, progress)
     has_spare_core = not scheduler and len(files) < (jobs or usable_cores())
     alone = [
-        _Job([file], identity, partial(_scan_file, file, sensitivity, traces, has_spare_core))
+        Job([file], identity, partial(_scan_file, file, sensitivity, traces, has_spare_core))
         for file, identity in zip(files, identities, strict=True)
     ]
     scans = [found for (found,) in runner.run(alone)]
@@ -86,7 +85,7 @@ def scan(
 
     runs = unbroken_runs(scans)
     together = [
-        _Job(
+        Job(
             [files[number] for number in run],
             repr([(identities[number], scans[number].source.started) for number in run]),
             partial(scan_together, [scans[number] for number in run], sensitivity),
@@ -97,49 +96,6 @@ def scan(
         for number, found in zip(run, joined, strict=True):
             scans[number] = found
     return Scans(scans)
-
-
-@dataclass(frozen=True)
-class _Job:
-    files: list[InputFile]
-    identity: str
-    task: Callable[[Model, Progress], list[Scan]]
-    """Gives one scan for each of the files."""
-
-
-@dataclass(frozen=True)
-class _Runner:
-    model: Model
-    journal: Journal
-    cores: int | None
-    scheduler: str | None
-    keep_going: bool
-    progress: Progress
-
-    def run(self, jobs: Sequence[_Job]) -> list[list[Scan]]:
-        results = [self.journal.recall(job.identity) or [] for job in jobs]
-        due = [number for number, result in enumerate(results) if not result]
-
-        def keep(place: int, scans: list[Scan] | None) -> None:
-            job = jobs[due[place]]
-            died = "every worker that tried it died. Scan it without the cluster to see why."
-            scans = scans or [Scan(Source(file.name), error=f"{file.name}: {died}") for file in job.files]
-            results[due[place]] = scans
-            errors = [scan.error for scan in scans if scan.error]
-            if not errors:
-                self.journal.remember(job.identity, scans)
-            elif not self.keep_going:
-                raise RungwatchError(errors[0])
-
-        tasks = [jobs[number].task for number in due]
-        if tasks and self.scheduler:
-            run_on_cluster(tasks, self.model, keep, self.progress, self.scheduler)
-        else:
-            run_on_cores([partial(task, self.model) for task in tasks], keep, self.progress, self.cores)
-        return [
-            [replace(scan, chunks=file.chunks) for scan, file in zip(scans, job.files, strict=True)]
-            for job, scans in zip(jobs, results, strict=True)
-        ]
 
 
 def _scan_file(

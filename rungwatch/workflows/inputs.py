@@ -43,6 +43,9 @@ class InputFile:
             self.name, str(Path(self.path).absolute()), options, self.zones and self.zones.absolute()
         )
 
+    def size(self) -> int:
+        return sum(size for _, size, *_ in _stamps(Path(self.path)))
+
     def identity(self) -> str:
         """Changes whenever the file does, or its zone, or the way in which it is read."""
         path = Path(self.path).resolve()

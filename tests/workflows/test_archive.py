@@ -1,3 +1,4 @@
+import os
 import threading
 import time
 import tracemalloc
@@ -9,10 +10,12 @@ import pytest
 from rungwatch.capture.files import write_recording
 from rungwatch.capture.zones import Zone, save_zone
 from rungwatch.errors import RungwatchError
+from rungwatch.progress import silent
 from rungwatch.threads import made_ahead
-from rungwatch.workflows import inputs
+from rungwatch.workflows import inputs, jobs
 from rungwatch.workflows.archive import scan
 from rungwatch.workflows.cores import run_on_cores
+from rungwatch.workflows.processes import worker_processes
 from rungwatch.workflows.scanning import scan_recording, scan_stream
 from rungwatch.workflows.summary import summarise
 
@@ -44,6 +47,24 @@ def test_a_folder_gives_the_same_scans_on_any_number_of_cores(ladder_model, site
     )
     assert shares == sorted(shares)
     assert shares[-1] == pytest.approx(1)
+
+
+def test_worker_processes_give_the_same_scans(ladder_model, site, monkeypatch):
+    (site / "worker102.csv").write_bytes(b"")
+    alone = scan(ladder_model, site, jobs=1, keep_going=True)
+    monkeypatch.setattr(jobs, "BYTES_WORTH_PROCESSES", 0)
+    assert facts(scan(ladder_model, site, jobs=3, keep_going=True)) == facts(alone)
+
+
+def test_a_task_goes_to_a_worker_while_this_process_is_busy_and_comes_back_if_the_worker_dies():
+    home = os.getpid()
+
+    def deadly_abroad(_):
+        return "done here" if os.getpid() == home else os._exit(1)
+
+    with worker_processes(1) as run:
+        assert run(lambda _: run(lambda _: os.getpid(), silent), silent) != home
+        assert run(lambda _: run(deadly_abroad, silent), silent) == "done here"
 
 
 def test_a_bad_file_raises_unless_the_scan_is_to_keep_going(ladder_model, site):
@@ -95,7 +116,7 @@ def test_only_people_in_the_zone_raise_events_and_a_new_zone_is_scanned_again(la
 
 def test_an_interrupted_scan_resumes_with_the_same_result(ladder_model, site, tmp_path, opened):
     def interrupt(stage, done):
-        if "worker103" in stage:
+        if stage == "Scanned 2 of 4 files":
             raise KeyboardInterrupt
 
     whole, journal = scan(ladder_model, site, traces=True), tmp_path / "journal"
