@@ -174,6 +174,22 @@ def test_two_examples_by_one_person_are_enough_but_flagged(few):
     assert tally(training.model, few[:1]).recall >= 0.5
 
 
+@pytest.mark.parametrize("times", [[(5, 9), (7, 11)], [(5, 9), (5, 9)], [(5, 5.3), (7, 30)]], ids=str)
+def test_overlapping_or_unlike_examples_give_a_model_that_does_not_match_everything(few, times):
+    session = replace(few[0], actions=tuple(Span("odd", start, end, "1") for start, end in times))
+    events = events_in(train([session]).model, session.recording)
+    assert sum(event.end - event.start for event in events) < 0.8 * session.recording.duration
+
+
+@pytest.mark.parametrize("camera", ["kinect", "coco"])
+def test_a_match_is_aligned_with_the_whole_example_in_order(trained, camera):
+    session, index = simulate(101, ["reach_side"], camera), trained.model.labels.index("reach_side")
+    (frames,), span = stretches(session.recording), session.actions[1]
+    paired = trained.model.align(index, frames, slice(*np.searchsorted(frames.time, [span.start, span.end])))
+    assert (np.diff(paired) >= 0).all()
+    assert paired[0] < paired[-1] == len(trained.model.templates[index].example) - 1
+
+
 def test_the_same_input_gives_the_same_file(few, tmp_path):
     for name in "ab":
         save_model(train(few).model, tmp_path / name)

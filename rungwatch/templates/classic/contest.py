@@ -4,19 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rungwatch.detection.classic.angles import reduced
 from rungwatch.detection.classic.matcher import Pattern
 from rungwatch.detection.classic.model import MAX_WINDOW
 from rungwatch.templates.classic.components import principal_axes
 from rungwatch.templates.classic.options import ClassicOptions
 from rungwatch.templates.classic.reel import Reel
-from rungwatch.templates.classic.trials import FOLDS, Trial, classify, detect
+from rungwatch.templates.classic.trials import FOLDS, THRESHOLDS, Trial, classify, detect
 
 CANDIDATES = 25
 """At most this many examples of a class are tried as its template, so that training grows linearly."""
 QUICKEST, SLOWEST = 0.75, 2.0
 """Limits on the windows, against the median example. DTW favours short ones, so a stray would spoil all."""
 STILL_SHARE = 0.75
-"""With no ordinary activity to learn from, a threshold stays below this share of a held pose's distance."""
+"""Unless ordinary activity sets it, a threshold stays below this share of a held pose's distance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +26,16 @@ class Candidate:
     pattern: Pattern
     classified: Trial
     detected: Trial
-    ceiling: float
+    saw_background: bool
+    poses: np.ndarray
+    """(dimensions, frames): each pose of the training takes, as it would look if it were held still."""
 
     def threshold(self, without: int | None = None) -> float:
         f1, threshold = self.detected.best_threshold(without)
-        return min(threshold if f1 else self.classified.best_threshold(without)[1], self.ceiling)
+        if f1 and self.saw_background:
+            return threshold
+        ceiling = max(STILL_SHARE * _held_pose(self.pattern.series, self.poses), THRESHOLDS[0])
+        return float(min(threshold if f1 else self.classified.best_threshold(without)[1], ceiling))
 
 
 class Contest:
@@ -45,9 +51,9 @@ class Contest:
             order = np.concatenate([groups, np.setdiff1d(reel.group, groups)])
             self._fold = order.argsort()[reel.group] % FOLDS
         else:
-            self._fold = (
-                np.searchsorted(reel.stop[self.examples], np.arange(len(reel.group)), "right") % FOLDS
-            )
+            # Each example takes the time before it, or from its start if it overlaps the one before.
+            cuts = np.minimum(reel.stop[self.examples[:-1]], reel.first[self.examples[1:]])
+            self._fold = np.searchsorted(np.unique(cuts), np.arange(len(reel.group)), "right") % FOLDS
         self.candidates = self._try()
 
     def winner(self, without: int | None = None) -> Candidate:
@@ -59,10 +65,11 @@ class Contest:
         """Hits, misses and false alarms, each fold being scanned with what the other folds alone teach."""
         counts = np.zeros(3, int)
         for fold in np.unique(self._fold):
-            example = self.winner(fold).example
-            if self._fold_of(example) == fold:
-                example = self.examples[self._fold_of(self.examples) != fold][0]
-            (candidate,) = self._try(fold, [example])
+            example, known = self.winner(fold).example, self.examples[self._fold_of(self.examples) != fold]
+            if not len(known):
+                counts[1] += len(self.examples)
+                continue
+            (candidate,) = self._try(fold, [example if example in known else known[0]])
             counts += candidate.detected.counts(candidate.threshold(fold), fold)
         return counts
 
@@ -77,8 +84,7 @@ class Contest:
         longest = int(min(lengths.max(), SLOWEST * usual, MAX_WINDOW))
         fitting = known[(lengths >= shortest) & (lengths <= longest)]
         spread = np.linspace(0, len(fitting) - 1, min(len(fitting), CANDIDATES)).astype(int)
-        # Somebody who holds a pose has its angles and no direction.
-        held = None if reel.has_background else axes[..., : -reel.dims] @ reel.features[: -reel.dims, shown]
+        poses = reduced(reel.features[: -reel.dims], axes[..., : -reel.dims])[..., shown]
         candidates = []
         for example in entrants or fitting[spread]:
             side = sides[np.searchsorted(known, example)]
@@ -87,8 +93,9 @@ class Contest:
             classified = classify(reel, series, self._fold, example, pattern)
             rough = classified.best_threshold(without)[1]
             detected = detect(reel, series, self._fold, example, pattern, rough)
-            ceiling = np.inf if held is None else STILL_SHARE * _held_pose(template, held[side])
-            candidates.append(Candidate(example, pattern, classified, detected, ceiling))
+            candidates.append(
+                Candidate(example, pattern, classified, detected, reel.has_background, poses[side])
+            )
         return candidates
 
     def _fold_of(self, examples: int | np.ndarray) -> np.ndarray:

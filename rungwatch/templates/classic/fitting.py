@@ -45,14 +45,14 @@ def fit_classic(
         distances = best[own].classified.distance[best[own].classified.is_right]
         pose = poses[best[own].example].copy()
         templates.append(Template(label, label not in safe, pose, thresholds, tuple(distances.tolist())))
-        winners.append(best)
+        winners.append({dims: candidate.pattern for dims, candidate in best.items()})
         expectations.append(_expectation(label, contests[own], has_streams))
         errors[label] = tuple(candidate.classified.error() for candidate in contests[own].candidates)
         ungrouped += [] if contests[own].spans_groups else [label]
     progress(_STAGE, 1.0)
 
     settings = {"joints": list(chosen), "components": options.components, "direction": options.direction}
-    patterns = {dims: tuple(best[dims].pattern for best in winners) for dims in reels}
+    patterns = {dims: tuple(winner[dims] for winner in winners) for dims in reels}
     model = ClassicModel(tuple(templates), examples.joints, Provenance(settings=settings), bones, patterns)
     note = (
         f"One subject or recording holds every example of {', '.join(ungrouped)}, so examples were held out "
