@@ -10,23 +10,25 @@ mkdir -p "$tools"
 # Its own OpenCV build would overwrite the headless one.
 python -m pip install -q --no-deps pykinect-azure==0.0.4
 
+[ -d "$tools/rtsp" ] || micromamba create -y -q -p "$tools/rtsp" -c conda-forge mediamtx
+
 if ! command -v wine >/dev/null || ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
   apt-get update -qq
   apt-get install -y -qq --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32
 fi
-
-[ -d "$tools/rtsp" ] || micromamba create -y -q -p "$tools/rtsp" -c conda-forge mediamtx
 [ -d "$tools/python" ] || micromamba create -y -q -p "$tools/python" --platform win-64 -c conda-forge python=3.12
 
-# pip reads platform markers as Linux, so the packages that only Windows needs are named here.
+# pip reads platform markers as Linux, so they are dropped, and colorama is named here.
 python - "$here/../../pyproject.toml" >"$tools/requirements.txt" <<'PYTHON'
 import sys, tomllib
 with open(sys.argv[1], "rb") as file:
-    print(*tomllib.load(file)["project"]["dependencies"], sep="\n")
+    project = tomllib.load(file)["project"]
+for requirement in project["dependencies"] + project["optional-dependencies"]["kinect"]:
+    print(requirement.partition(";")[0])
 PYTHON
-python -m pip install -q --upgrade --no-compile --target "$tools/python/Lib/site-packages" \
+python -m pip install -q --upgrade --no-compile --no-warn-conflicts --target "$tools/python/Lib/site-packages" \
   --platform win_amd64 --python-version 3.12 --only-binary=:all: \
-  -r "$tools/requirements.txt" pykinect2==0.1.0 comtypes colorama tzdata
+  -r "$tools/requirements.txt" colorama
 
 x86_64-w64-mingw32-gcc -shared -o "$tools/python/bcryptprimitives.dll" "$here/windows/bcryptprimitives.c"
 WINEPREFIX="$tools/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=;winemenubuilder.exe=" winecfg -v win10
