@@ -15,13 +15,13 @@ from rungwatch.detection.model import Model
 from rungwatch.detection.model_file import load_model
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress, silent
-from rungwatch.skeleton.recording import Recording, Source
+from rungwatch.skeleton.recording import Recording
 from rungwatch.threads import made_ahead, usable_cores
 from rungwatch.workflows.cuts import run_on, scan_together, unbroken_runs
 from rungwatch.workflows.inputs import InputFile
 from rungwatch.workflows.jobs import Job, Runner
 from rungwatch.workflows.journal import Journal
-from rungwatch.workflows.scanning import Scan, scan_recording, scan_stream
+from rungwatch.workflows.scanning import Scan, failed_scan, scan_recording, scan_stream
 
 Input = str | Path | Recording
 
@@ -108,19 +108,12 @@ def _scan_file(
 
     legible = file.name.encode(errors="backslashreplace").decode()
     if legible != file.name:
-        return [
-            Scan(
-                Source(legible),
-                error=f"{legible}: the name is not UTF-8, so no table can hold it. Rename it.",
-            )
-        ]
+        return [failed_scan(legible, "the name is not UTF-8, so no table can hold it. Rename it.")]
     try:
         found = scan_stream(model, file.name, chunks, sensitivity, traces)
     except CancelledError:
         raise
     except Exception as error:  # However one file fails, the thousands after it must be scanned.
-        found = Scan(
-            Source(file.name), error=f"{file.name}: could not be scanned ({type(error).__name__}: {error})."
-        )
+        found = failed_scan(file.name, f"could not be scanned ({type(error).__name__}: {error}).")
     progress(f"Scanning {file.name}", 1)
     return [replace(found, chunks=tuple)]  # What comes back from a cluster must be plain data.

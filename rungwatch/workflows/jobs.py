@@ -10,14 +10,13 @@ from rungwatch.capture.video import is_video
 from rungwatch.detection.model import Model
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress
-from rungwatch.skeleton.recording import Source
 from rungwatch.threads import usable_cores
 from rungwatch.workflows.cluster import run_on_cluster
 from rungwatch.workflows.cores import run_on_cores
 from rungwatch.workflows.inputs import InputFile
 from rungwatch.workflows.journal import Journal
 from rungwatch.workflows.processes import worker_processes
-from rungwatch.workflows.scanning import Scan
+from rungwatch.workflows.scanning import Scan, failed_scan
 
 BYTES_WORTH_PROCESSES = 200_000_000
 """About three seconds of work. A process takes one to start."""
@@ -47,7 +46,7 @@ class Runner:
         def keep(place: int, scans: list[Scan] | None) -> None:
             job = jobs[due[place]]
             died = "every worker that tried it died. Scan it without the cluster to see why."
-            scans = scans or [Scan(Source(file.name), error=f"{file.name}: {died}") for file in job.files]
+            scans = scans or [failed_scan(file.name, died) for file in job.files]
             results[due[place]] = scans
             errors = [scan.error for scan in scans if scan.error]
             if not errors:

@@ -81,6 +81,10 @@ class Scan:
         return replace(self, events=tuple(e for e in self.events if is_reported(e.score, sensitivity)))
 
 
+def failed_scan(name: str, cause: str) -> Scan:
+    return Scan(Source(name), error=f"{name}: {cause}")
+
+
 def scan_stream(
     model: Model,
     name: str,
