@@ -16,6 +16,8 @@ from rungwatch.skeleton.layouts import LAYOUTS
 
 __all__ = ["ReadOptions", "with_read_options"]
 
+_FORMAT_OF_TOOL = {"alphapose": "coco", "mediapipe": "table", "vtt": "table", "csv": "table"}
+
 
 def _option(metavar: str, help: str, **settings: Any) -> Any:
     return typer.Option(metavar=metavar, help=help, **settings)
@@ -49,8 +51,8 @@ def _read_options(
     cache: Annotated[bool, typer.Option(help="Keep the poses found in a video for next time.")] = True,
 ) -> ReadOptions:
     return ReadOptions(
-        format=format and format.lower(),
-        layout=layout and re.sub(r"[\W_]", "", layout.lower()),
+        format=format and _FORMAT_OF_TOOL.get(format.lower(), format.lower()),
+        layout=layout and re.sub(r"[\W_]|v(?=[12]$)", "", layout.lower()),
         fps=fps,
         time_unit=time_unit and time_unit.lower(),
         unit=unit and unit.lower(),

@@ -50,6 +50,12 @@ def test_info_describes_a_model_and_writes_its_page(rungwatch, ladder_model_file
     assert "reach_side" in (tmp_path / "model.html").read_text(encoding="utf-8")
 
 
+def test_info_asks_for_an_image_size_and_tells_the_rest(rungwatch, body_2d, tmp_path):
+    shown = rungwatch("info", write.mediapipe(body_2d[:30], tmp_path), check=True).stdout
+    for fact in ("mediapipe, 33 joints, 2D", "30 frames", "--fps", "--frame-size"):
+        assert fact in shown
+
+
 def test_convert_asks_for_the_rate_and_then_writes_the_table(rungwatch, body, tmp_path):
     source, output = write.spaced_names(body, tmp_path), tmp_path / "out" / "clip.csv"
     refused = rungwatch("convert", source, "-o", output)

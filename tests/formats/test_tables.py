@@ -1,6 +1,6 @@
 """Clocks, units, people and faults in tables of skeletons."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import format_writers as write
 import numpy as np
@@ -58,6 +58,19 @@ def test_dates_give_the_start(body, read):
     )
     assert recording.source.started == datetime(2026, 3, 4, 10, 31, 2)
     np.testing.assert_allclose(recording.time, FRAMES / 25, atol=1e-6)
+
+
+@pytest.mark.parametrize("zero", [datetime(2026, 3, 4, 23, 59, 59), timedelta(0)])
+def test_parquet_s_own_dates_and_durations(zero, body, tmp_path):
+    stamps = [zero + timedelta(seconds=frame / 25) for frame in range(60)]
+    timed(body, "time", stamps).write_parquet(tmp_path / "table.parquet")
+    np.testing.assert_allclose(read_recording(tmp_path / "table.parquet").time, FRAMES / 25, atol=1e-6)
+
+
+def test_worn_sensors_are_sent_to_their_own_command(read):
+    columns = {f"wrist_{sensor}_{axis}": [1.0, 2.0] for sensor in ("acc", "gyro") for axis in "xyz"}
+    with pytest.raises(RungwatchError, match="rungwatch wearables"):
+        read(pl.DataFrame({"time": [0.0, 0.1]} | columns))
 
 
 @pytest.mark.parametrize("name", ["frame", "time", "comment"])

@@ -7,6 +7,8 @@ import typer
 
 from rungwatch.cli.options import ReadOptions, with_read_options
 
+_MAX_HEADER = 2**26
+
 
 def register(app: typer.Typer) -> None:
     app.command()(info)
@@ -27,20 +29,43 @@ def info(
     """Say what a file holds, and what is wrong with it."""
     from rungwatch.cli.outputs import check_outputs
     from rungwatch.cli.printing import info as printing
+    from rungwatch.detection.model_file import KIND, load_model
 
-    is_model = printing.is_model(path)
-    if report and not is_model:
-        raise typer.BadParameter("--report is for a model. To watch a recording, use: rungwatch label")
-    if not is_model:
+    kind = _stored_kind(path) or (KIND if path.lower().endswith(".rwm") else None)
+    if report and kind != KIND:
+        raise typer.BadParameter("--report is for a skeleton model. To watch a recording: rungwatch label")
+    if kind is None:
         printing.describe_file(path, options)
-        return
+    elif kind == KIND:
+        check_outputs([report], [path])
+        printing.describe_model(path, model := load_model(path))
+        if report:
+            from rungwatch.review.report import write_model_report
 
-    from rungwatch.detection.model_file import load_model
+            write_model_report(report, model)
+    else:
+        from rungwatch.wearables.model import load_model as load_wearable_model
 
-    check_outputs([report], [path])
-    model = load_model(path)
-    printing.describe_model(path, model)
-    if report:
-        from rungwatch.review.report import write_model_report
+        printing.describe_wearable_model(path, load_wearable_model(path))
 
-        write_model_report(report, model)
+
+def _stored_kind(path: str) -> str | None:
+    """What a model file says that it is."""
+    import json
+    import zipfile
+    import zlib
+
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
+            return str(json.loads(header.read(_MAX_HEADER))["kind"])
+    except (
+        OSError,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ):
+        return None

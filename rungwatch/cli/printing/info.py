@@ -1,11 +1,10 @@
 """Describing recordings, videos, labels and models in a few lines."""
 
-import zipfile
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rungwatch.capture.files import find_recordings, read_chunks
 from rungwatch.capture.files.probe import Probe
@@ -24,6 +23,10 @@ from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.skeleton.labels import UNREVIEWED
 from rungwatch.skeleton.recording import Source
+from rungwatch.workflows.wording import counted
+
+if TYPE_CHECKING:
+    from rungwatch.wearables.model import WearableModel
 
 _MOST_LISTED = 6
 _TRIAL_RATE, _TRIAL_FRAME_SIZE = 30, (1000, 1000)
@@ -33,14 +36,20 @@ _NEEDS = {
 }
 
 
-def is_model(path: str) -> bool:
-    with (
-        suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile),
-        zipfile.ZipFile(path) as archive,
-    ):
-        if "header.json" in archive.namelist():
-            return True
-    return path.lower().endswith(".rwm")
+def describe_wearable_model(path: str, model: "WearableModel") -> None:
+    recipe = model.recipe
+    _say_fields(
+        path,
+        model=f"worn sensors, {recipe.preset} preset",
+        channels=f"{len(recipe.channels)} at {recipe.rate:g} Hz, in windows of {recipe.window:g} s",
+        trained=_trained(len(model.fingerprints), model.subjects),
+        classes=", ".join(model.classes),
+        flagged=", ".join(model.not_recommended),
+    )
+
+
+def _trained(recordings: int, subjects: Iterable[str]) -> str:
+    return " of ".join(filter(None, [f"on {counted(recordings, 'recording')}", _some(subjects)]))
 
 
 def describe_model(path: str, model: Model) -> None:
@@ -49,8 +58,7 @@ def describe_model(path: str, model: Model) -> None:
         path,
         model=f"{model.method} method, made by Rungwatch {made.rungwatch_version}",
         scans=" and ".join(f"{dims}D" for dims in model.dims) + f" skeletons, by {len(model.joints)} joints",
-        trained=f"on {_count(len(made.fingerprints), 'recording')}"
-        + (f" of {_some(made.subjects)}" if made.subjects else ""),
+        trained=_trained(len(made.fingerprints), made.subjects),
         settings=", ".join(f"{name}={value}" for name, value in made.settings.items()),
     )
     say()
@@ -132,19 +140,15 @@ def _problems(summary: Summary, unknown: list[str]) -> list[str]:
     return [*summary.problems, *(_NEEDS[name] for name in unknown)]
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}" + "s" * (number != 1)
-
-
 def _describe_recording(summary: Summary, unknown: list[str]) -> None:
     has_rate = "fps" not in unknown
-    source, frames = summary.source, _count(summary.frames, "frame")
+    source, frames = summary.source, counted(summary.frames, "frame")
     unit = "metres" if summary.dims == 3 else "shares of the image" if "frame_size" in unknown else "pixels"
     timed = f"{frames}, {summary.start:.2f} s to {summary.end:.2f} s" + (
         f", {summary.rate:.1f} a second" if summary.rate else ""
     )
     tracks = [
-        f"'{name}' in {_count(count, 'frame')}" for name, count in Counter(summary.people).most_common()
+        f"'{name}' in {counted(count, 'frame')}" for name, count in Counter(summary.people).most_common()
     ]
     _say_fields(
         source.name,
