@@ -28,11 +28,15 @@ Direction = Annotated[
     typer.Option(help="Classic method: add movement direction after the PCA (the default), before, or off."),
 ]
 Sensitivity = Annotated[
-    float, typer.Option(min=0, max=1, help="Higher finds more actions and raises more false alarms.")
+    float,
+    typer.Option(min=0, max=1, metavar="S", help="Higher finds more actions and raises more false alarms."),
 ]
-Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Cores to use (default: all).")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Cores to use (default: all).")
+]
 Zones = Annotated[
-    Path | None, typer.Option(help="Each camera's ladder zone (default: zones.json beside a recording).")
+    Path | None,
+    typer.Option(metavar="JSON", help="Each camera's ladder zone (default: zones.json beside a recording)."),
 ]
 Report = Annotated[Path | None, typer.Option(metavar="HTML", help="Also write a page that shows the result.")]
 NoNames = Annotated[
@@ -40,6 +44,11 @@ NoNames = Annotated[
 ]
 ReportVideo = Annotated[bool, typer.Option("--report-video", help="Put each event's footage in the page.")]
 NoBlur = Annotated[bool, typer.Option("--no-blur", help="Leave heads unblurred in exported footage.")]
+
+
+def check_report_switches(report: Path | None, no_names: bool, report_video: bool) -> None:
+    if (no_names or report_video) and not report:
+        raise typer.BadParameter("--no-names and --report-video change only the page that --report writes.")
 
 
 def classic_switches(

@@ -96,7 +96,12 @@ def test_evaluate_picks_a_sensitivity_at_which_scan_agrees(rungwatch, ladder_mod
 
 @pytest.mark.parametrize(
     "wrong",
-    [("--recall", 0.9, "--false-alarms", 1), ("--overlap", "some"), ("--model", "m", "--components", 2)],
+    [
+        ("--recall", 0.9, "--false-alarms", 1),
+        ("--overlap", "some"),
+        ("--no-names",),
+        ("--model", "m", "--components", 2),
+    ],
 )
 def test_evaluate_refuses_options_that_make_no_sense(rungwatch, wrong):
     assert rungwatch("evaluate", "labels.csv", *wrong).returncode == 2

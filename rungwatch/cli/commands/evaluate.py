@@ -66,6 +66,7 @@ def evaluate(
         raise typer.BadParameter("--model is tested as it was trained. Leave out the options of training.")
     if output and output.suffix.lower() != ".json":
         raise typer.BadParameter(f"The name of the output must end in .json, unlike {output}.")
+    choices.check_report_switches(report, no_names, report_video)
     min_overlap = _min_overlap(overlap)
     check_outputs([output, report], [*labels, model, zones])
     spare_recordings_and_labels(output, report)

@@ -47,7 +47,8 @@ def scan(
     journal: Annotated[
         Path | None,
         typer.Option(
-            help="Keep each file's result here, so that a later scan reads only new and changed files."
+            metavar="FILE",
+            help="Keep each file's result here, so that a later scan reads only new and changed files.",
         ),
     ] = None,
     *,
@@ -67,6 +68,7 @@ def scan(
     from rungwatch.workflows.coverage import coverage_frame
     from rungwatch.workflows.event_files import check_events_path, write_events
 
+    choices.check_report_switches(report, no_names, report_video)
     model, files = load_model(model_file), find_recordings(inputs)
     check_outputs([output, coverage, report, journal], [model_file, zones, *files])
     spare_recordings_and_labels(output, coverage, report)
