@@ -211,6 +211,22 @@ def test_a_long_table_comes_in_pieces(long_body, tmp_path):
     np.testing.assert_allclose(np.concatenate([chunk.seen() for chunk in chunks]), long_body, atol=1e-4)
 
 
+def test_long_form_in_order_of_time_comes_in_pieces(long_body, tmp_path, monkeypatch):
+    monkeypatch.setattr("rungwatch.capture.files.formats.long.ROWS_AHEAD", 1000)
+    chunks = list(read_chunks(write.long_form(long_body, tmp_path)))
+    assert len(chunks) > 2
+    np.testing.assert_allclose(np.concatenate([chunk.seen() for chunk in chunks]), long_body, atol=1e-4)
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_long_form_with_two_people(is_named, body, tmp_path):
+    one = pl.read_csv(write.long_form(body, tmp_path)).with_columns(person=1)
+    both = pl.concat([one, one.with_columns(pl.col("x") + 3, person=2)])
+    (both if is_named else both.drop("person")).write_csv(tmp_path / "two.csv")
+    recording = read_recording(tmp_path / "two.csv")
+    np.testing.assert_allclose(recording.of("2").seen(), body + np.array([3, 0, 0]), atol=1e-4)
+
+
 @pytest.mark.parametrize("frames", [60, 16000])
 def test_people_may_be_listed_one_after_another(frames, long_body, read):
     bodies = {"ana": long_body[:frames], "ben": long_body[:frames] + np.array([3, 0, 0])}
