@@ -17,7 +17,8 @@ from rungwatch.skeleton.recording import Recording, concatenate
 HOURS, EVENTS = 8, 1000
 OPENINGS = 5
 CHOOSE_AN_EVENT = """async () => {
-  const start = performance.now(), cursor = document.querySelector("#timeline .cursor"), before = cursor.style.cssText;
+  const cursor = document.querySelector("#timeline .cursor");
+  const [start, before] = [performance.now(), cursor.style.cssText];
   document.querySelectorAll("#list button")[40].click();
   while (cursor.style.cssText === before) await new Promise(requestAnimationFrame);
   return (performance.now() - start) / 1000;

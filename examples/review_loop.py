@@ -54,6 +54,5 @@ others = [session(worker, SHIFT) for worker in (103, 104)]
 for when, model in (("before", first), ("after", second)):
     for who, shifts in (("the reviewed shifts", list(site.values())), ("two other workers", others)):
         tally = rungwatch.evaluate(shifts, model).total
-        print(
-            f"{when:6} {who:20} {tally.tp} of {tally.tp + tally.fn} reaches, {tally.fp} false alarms (simulated)"
-        )
+        found = f"{tally.tp} of {tally.tp + tally.fn} reaches"
+        print(f"{when:6} {who:20} {found}, {tally.fp} false alarms (simulated)")

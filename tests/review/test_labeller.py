@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 import rungwatch as api
 from rungwatch.capture.zones import load_zones
+from rungwatch.review.labelling.labels_file import LabelsFile
 
 
 @pytest.fixture
@@ -95,27 +97,24 @@ def test_a_reviewed_recording_without_actions_is_still_listed(labeller, shift, s
     assert saved() == [api.Label(str(shift), None, subject="Ben")]
 
 
-def test_a_mark_survives_a_tab_that_is_closed_before_any_answer(labeller, shift, mark):
+def test_marks_survive_a_tab_that_is_closed_before_any_answer(labeller, shift, monkeypatch):
+    closed, apply = threading.Event(), LabelsFile.apply
+    monkeypatch.setattr(LabelsFile, "apply", lambda *arguments: closed.wait(60) and apply(*arguments))
     page = labeller(shift, classes=["a"])
-    mark(5, 6, "1")
-    address, context = page.url, page.context
-    tab = context.new_page()
-    tab.goto(address)
+    tab = page.context.new_page()
+    tab.goto(page.url)
     tab.wait_for_selector("body[data-ready]")
-    tab.evaluate("""() => {
-      const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, shiftKey: true, bubbles: true}));
-      for (const key of ["i", "ArrowRight", "1", "i", "ArrowRight", "1"]) press(key);
-      location.replace("about:blank");
-    }""")
+    for key in ["i", "Shift+ArrowRight", "1"] * 2:
+        tab.keyboard.press(key)
+    expect(tab.locator("#saved")).to_have_text("Saving…")
     tab.close()
+    closed.set()
+    labels = LabelsFile(shift.parent / "labels.csv", api.ReadOptions())
     for _ in range(300):
-        if (
-            len(labels := [row for row in api.read_labels(shift.parent / "labels.csv") if row.label == "a"])
-            == 3
-        ):
+        if len(labels.read()) == 3:
             break
         page.wait_for_timeout(100)
-    assert spans(labels) == [("a", 0, 1), ("a", 1, 2), ("a", 5, 6)]
+    assert spans(labels.read())[:2] == [("a", 0, 1), ("a", 1, 2)]
 
 
 def test_a_failed_save_is_announced_and_made_good(labeller, shift, mark, saved, downloaded):

@@ -58,7 +58,14 @@ def test_a_request_that_arrives_late_undoes_nothing(address):
 
 
 def test_a_row_that_would_spoil_the_file_is_refused(address, shift):
-    for change in ({"end": 1}, {"end": None}, {"start": float("nan")}, {"label": 7}, {"start": "soon"}):
+    for change in (
+        {"end": 1},
+        {"end": None},
+        {"start": float("nan")},
+        {"label": 7},
+        {"label": " "},
+        {"start": "soon"},
+    ):
         assert ask(address, LABELS, edits(([], [ROW | change])))[0] == 400
     assert ask(address, LABELS, ["not", "an edit"])[0] == 400
     assert ask(address, "/recordings/0/zone", [[0, 0], [1, 1], [2, 2]])[0] == 400

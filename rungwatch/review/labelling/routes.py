@@ -137,4 +137,6 @@ def _label(recording: str, row: dict[str, Any]) -> Label:
         None if row[field] is None else row[field].encode().decode().strip() or None
         for field in ("label", "subject", "person")
     )
-    return Label(recording, class_name(label or "") or None, start, end, subject, person)
+    if not (name := class_name(label or "")) and start is not None:
+        raise ValueError("a range needs a class")
+    return Label(recording, name or None, start, end, subject, person)

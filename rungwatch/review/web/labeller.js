@@ -87,8 +87,13 @@ function mark(edge) {
   if (edge === "start" && moved.end - time < SHORTEST) delete moved.end;
   if (moved.end - moved.start < SHORTEST) return complain("The end must come after the start.");
   range = moved;
-  if (chosen?.row) chosen = marking.put({ ...chosen, ...range }, chosen);
+  if (chosen?.row) changeChosen(range);
   draw();
+}
+
+function changeChosen(change) {
+  chosen = marking.put({ ...chosen, ...change }, chosen);
+  range = { start: chosen.start, end: chosen.end };
 }
 
 /** The marked range. With only a start, it runs to the frame that is shown. */
@@ -134,7 +139,7 @@ function onMarked(action) {
 
 function setPerson(name) {
   person = name;
-  if (chosen?.row && inView(marking.recording, chosen).includes(name)) chosen = marking.put({ ...chosen, person }, chosen);
+  if (chosen?.row && inView(marking.recording, chosen).includes(name)) changeChosen({ person });
   draw();
 }
 

@@ -77,7 +77,7 @@ export class Marking {
     const subject = old?.person === person ? old.subject : this.subjectOf(person);
     const row = { label, ...times, person: this.#named(person), subject };
     this.#save([...withReviewed(old ? this.#without(old) : this.rows, this.recording, { start, end }, row.person), row]);
-    return this.actions.find((action) => action.label === label && action.person === person && overlap(action, { start, end }) > 0.98);
+    return this.actions.find((action) => action.row === row) ?? this.#action(row);
   }
 
   remove(action) {
