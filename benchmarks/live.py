@@ -24,7 +24,6 @@ from rungwatch import (
     load_model,
     monitor,
 )
-from rungwatch.capture.sensors.replay import Replay
 from rungwatch.capture.simulator import SAFE, simulate, study, together
 from rungwatch.live.dashboard import showing
 from rungwatch.live.height import HeightWatch
@@ -109,16 +108,18 @@ def coming_and_going(hours: float, step: float) -> Iterator[Recording]:
             return
 
 
-class Day(Replay):
-    """Notes the process's memory after each hour."""
+class Day(Sensor):
+    """Gives frames as fast as they are taken, and notes the process's memory 24 times on the way."""
+
+    kind, is_live = "replay", False
 
     def __init__(self, hours: float, step: float) -> None:
-        super().__init__(Source("simulated"), (), speed=0)
-        self.chunks, self.megabytes = coming_and_going(hours, step), list[float]()
+        super().__init__(Source("simulated"))
+        self.hours, self.step, self.megabytes = hours, step, list[float]()
 
     def readings(self) -> Generator[Reading, None, None]:
-        for rows in self.chunks:
-            if rows.time[-1] >= 3600 * (len(self.megabytes) + 1):
+        for rows in coming_and_going(self.hours, self.step):
+            if rows.time[-1] >= self.hours * 3600 * (len(self.megabytes) + 1) / 24:
                 self.megabytes.append(psutil.Process().memory_info().rss / 2**20)
             yield Reading(rows)
 
@@ -140,7 +141,7 @@ def main() -> None:
             day, page = Day(given.hours, given.step), Dashboard(port=0, on_open=len)
             shift = monitor(model, day, events=Path(folder, "day.csv"), dashboard=page)
             print(
-                f"\n{given.hours:g} hours, {sum(shift.counts.values())} events. MiB resident after each hour:"
+                f"\n{given.hours:g} hours, {sum(shift.counts.values())} events. MiB resident along the way:"
             )
             print(*(f"{size:.0f}" for size in day.megabytes))
 

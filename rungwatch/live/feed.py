@@ -25,6 +25,8 @@ MAX_STUCK_THREADS = 8
 MAX_BATCH_SECONDS = 0.06
 """Readings that have queued up are taken together, until they span this long."""
 MAX_BATCH_READINGS = 64
+UNIX_TIME = 1e9
+"""Times above this count from 1970."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,6 @@ class _Clock:
 
     def __init__(self, sensor: Sensor) -> None:
         self._kind, self._began = sensor.kind, time.time()
-        self._started: datetime | None = datetime.now() if sensor.kind == "device" else None
         self._offset = 0.0
         self._last = self._last_stamp = self._last_arrival = -np.inf
 
@@ -85,7 +86,6 @@ class _Clock:
         rows, arrival = reading.rows, time.time() - self._began
         step = rows.time[0] - self._last_stamp
         if self._kind == "pipe":
-            self._started = self._started or datetime.now() - timedelta(seconds=rows.time[0])
             if rows.time[0] + self._offset < self._last - MAX_GAP:
                 self._offset = self._last + 2 * MAX_GAP - rows.time[0]
                 warning = f"{rows.source.name}: time went back. Later times are {self._offset:g} s ahead."
@@ -96,7 +96,10 @@ class _Clock:
             self._offset = max(arrival, self._last + 1e-3) - rows.time[0]
         times = np.maximum(rows.time + self._offset, self._last)
         self._last, self._last_stamp, self._last_arrival = times[-1], rows.time[-1], arrival
-        source = replace(rows.source, started=self._started)
+        # Worked out for each frame, so that times of day follow summer time and clocks that drift.
+        is_dated = self._kind == "pipe" and rows.time[-1] > UNIX_TIME
+        now = datetime.fromtimestamp(rows.time[-1]) if is_dated else datetime.now()
+        source = replace(rows.source, started=now - timedelta(seconds=times[-1]))
         return replace(reading, rows=replace(rows, time=times, source=source))
 
 

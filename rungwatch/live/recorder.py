@@ -24,9 +24,14 @@ class Recorder:
             )
         self.file = GrowingFile(unused_path(Path(path)))
         self.rows = 0
+        self._columns: tuple[object, ...] = ()
         self._waiting: deque[Recording] = deque(maxlen=MAX_WAITING_FRAMES)
 
     def add(self, rows: Recording) -> None:
+        self._columns = self._columns or (rows.joints, rows.dims, rows.confidence is None)
+        if (rows.joints, rows.dims, rows.confidence is None) != self._columns:
+            raise RungwatchError(f"{rows.source.name}: its joints have changed, so they fit no one table.")
+        self.file.dropped += len(self._waiting) == MAX_WAITING_FRAMES
         self._waiting.append(rows)
 
     def flush(self) -> None:

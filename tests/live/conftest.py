@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from live_support import REACH, Puppet, Webhook
 
-from rungwatch import simulate
+from rungwatch import save_model, simulate
 from rungwatch.live import delivery, feed
 
 
@@ -14,6 +16,20 @@ def session():
 @pytest.fixture(scope="session")
 def reach(session):
     return session.recording
+
+
+@pytest.fixture(scope="session")
+def model(ladder_model):
+    """Only the reach raises alerts, so that these tests do not hang on telling one climb from another."""
+    templates = tuple(replace(each, unsafe=each.label == "reach_side") for each in ladder_model.templates)
+    return replace(ladder_model, templates=templates)
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.rwm"
+    save_model(model, path)
+    return path
 
 
 @pytest.fixture

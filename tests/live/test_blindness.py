@@ -21,20 +21,20 @@ def height_alerts(told):
 
 @pytest.mark.parametrize("camera", [LEVEL, Camera("kinect", elevation=25), Camera("coco", elevation=10)])
 @pytest.mark.parametrize("climb", ["climb_up", "backward_up"])
-def test_a_person_who_is_lost_at_height_is_an_alarm_until_seen_again(ladder_model, camera, climb):
+def test_a_person_who_is_lost_at_height_is_an_alarm_until_seen_again(model, camera, climb):
     session = simulate(101, [Action(climb, rungs=6), Action("rest", seconds=8)], camera)
     motion, top = session.recording, session.actions[0].end
     motion = hidden(motion, (motion.time > top + 2) & (motion.time < top + 6))
     renamed = replace(
         motion, person=np.where((motion.time > top + 4) & (motion.person != ""), "2", motion.person)
     )
-    assert height_alerts(replayed(ladder_model, renamed)) == ["lost_at_height", "seen_again"]
+    assert height_alerts(replayed(model, renamed)) == ["lost_at_height", "seen_again"]
 
 
 @pytest.mark.parametrize("camera", [LEVEL, Camera("kinect", elevation=25), Camera("coco", elevation=20)])
-def test_a_person_who_comes_down_and_walks_off_is_not(ladder_model, camera):
+def test_a_person_who_comes_down_and_walks_off_is_not(model, camera):
     motion = simulate(101, [*REACH, "walk_away", Action("rest", seconds=4)], camera).recording
-    assert not height_alerts(replayed(ladder_model, hidden(motion, motion.time > motion.time[-1] - 3)))
+    assert not height_alerts(replayed(model, hidden(motion, motion.time > motion.time[-1] - 3)))
 
 
 def test_a_floor_plane_tells_the_height_of_somebody_first_seen_on_the_ladder():
@@ -46,16 +46,16 @@ def test_a_floor_plane_tells_the_height_of_somebody_first_seen_on_the_ladder():
     assert float(alert.message.split("about ")[1].split()[0]) == pytest.approx(1.6, abs=0.3)
 
 
-def test_frames_that_stop_with_somebody_at_height_say_so(ladder_model, puppet):
+def test_frames_that_stop_with_somebody_at_height_say_so(model, puppet):
     puppet.play(simulate(101, TO_THE_TOP[:2], LEVEL).recording)
-    with watching(ladder_model, puppet, {"silence": 1.5}) as told:
+    with watching(model, puppet, {"silence": 1.5}) as told:
         assert "Go and look" in told.wait_for("lost_at_height").message
 
 
-def test_a_knock_is_one_alarm_and_a_wobble_is_none(ladder_model, reach):
+def test_a_knock_is_one_alarm_and_a_wobble_is_none(model, reach):
     parts = [(0, 4, 10), (4, 4.5, 18), (4.5, 8, 10.8), (8, 20, 17)]
     lines = "".join(json_lines(reach.between(start, end - 0.01), tilt=tilt) for start, end, tilt in parts)
-    (alert,) = [alert for alert in replayed(ladder_model, piped(lines)) if alert.kind == "sensor_moved"]
+    (alert,) = [alert for alert in replayed(model, piped(lines)) if alert.kind == "sensor_moved"]
     assert "7 degrees" in alert.message
 
 

@@ -91,7 +91,7 @@ def acted_poses(monkeypatch):
     monkeypatch.setattr(camera, "BACKLOG", 1000)
 
 
-def test_a_stream_is_watched_lost_and_found_again(ladder_model, url, acted_poses, tmp_path, capfd):
+def test_a_stream_is_watched_lost_and_found_again(model, url, acted_poses, tmp_path, capfd):
     files = {
         "events": tmp_path / "events.csv",
         "record": tmp_path / "shift.csv",
@@ -99,7 +99,7 @@ def test_a_stream_is_watched_lost_and_found_again(ladder_model, url, acted_poses
     }
     with contextlib.ExitStack() as first:
         first.enter_context(publishing(url, [WALL]))
-        with watching(ladder_model, url, **files) as told:
+        with watching(model, url, **files) as told:
             told.wait_for("unsafe_action")
             first.close()
             lost = told.wait_for("not_watching")
@@ -115,9 +115,9 @@ def test_a_stream_is_watched_lost_and_found_again(ladder_model, url, acted_poses
     assert "s3cret" not in shown
 
 
-def test_a_wrong_password_is_named_but_not_shown(ladder_model, url, acted_poses, capfd):
+def test_a_wrong_password_is_named_but_not_shown(model, url, acted_poses, capfd):
     with publishing(url, [WALL]), pytest.raises(RungwatchError, match="401 Unauthorized") as refusal:
-        replayed(ladder_model, url.replace("hunter2", "hunter3"))
+        replayed(model, url.replace("hunter2", "hunter3"))
     assert "hunter3" not in str(refusal.value) + "".join(capfd.readouterr())
 
 

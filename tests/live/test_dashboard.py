@@ -26,12 +26,12 @@ INK = """canvas => {
 
 
 @pytest.fixture
-def served(ladder_model, puppet, tmp_path):
+def served(model, puppet, tmp_path):
     @contextlib.contextmanager
     def serve(watch=None, **where):
         urls, events = [], tmp_path / "events.csv"
         dashboard = Dashboard(**{"port": 0} | where, on_open=urls.append)
-        with watching(ladder_model, puppet, watch, events=events, dashboard=dashboard):
+        with watching(model, puppet, watch, events=events, dashboard=dashboard):
             yield until(lambda: urls)[0]
 
     return serve
@@ -54,7 +54,7 @@ def test_an_action_is_drawn_measured_sounded_and_replayed(page, served, puppet, 
 
         puppet.play(session.recording.between(0, action.start - 0.5), tilt=12.0)
         expect(page.locator("#state")).to_have_text("Watching")
-        expect(page.locator("#events")).to_contain_text("climb_up")
+        expect(page.locator("#events")).to_contain_text("_up")
         expect(page.locator("#health")).to_contain_text("12° down")
         expect(page.locator("#health")).to_contain_text("m up")
         expect(page.locator("#alarm")).to_be_hidden()

@@ -10,18 +10,18 @@ from rungwatch import RungwatchError
 from rungwatch.live import announcer
 
 
-def test_a_plain_web_address_gets_each_alert_once_with_its_login_and_query(ladder_model, reach, webhook):
-    replayed(ladder_model, reach, {"alerts": [webhook.url]})
+def test_a_plain_web_address_gets_each_alert_once_with_its_login_and_query(model, reach, webhook):
+    replayed(model, reach, {"alerts": [webhook.url]})
     (message,) = webhook.messages
     assert "Unsafe action: reach_side" in message["message"]
     assert message["path"] == HOOK_PATH
     assert message["login"] == f"Basic {base64.b64encode(b'user:hunter2').decode()}"
 
 
-def test_a_receiver_that_hangs_holds_up_nothing(ladder_model, puppet, reach, webhook):
+def test_a_receiver_that_hangs_holds_up_nothing(model, puppet, reach, webhook):
     webhook.answering.clear()
     puppet.play(reach)
-    with watching(ladder_model, puppet, {"alerts": [webhook.url]}) as told:
+    with watching(model, puppet, {"alerts": [webhook.url]}) as told:
         until(lambda: webhook.attempts)
         puppet.play(reach)
         told.wait_for("unsafe_action", 2)
@@ -30,10 +30,10 @@ def test_a_receiver_that_hangs_holds_up_nothing(ladder_model, puppet, reach, web
     assert sum("reach_side" in line for line in webhook.lines) == 2
 
 
-def test_a_failed_delivery_is_shown_and_tried_until_it_arrives(ladder_model, puppet, reach, webhook):
+def test_a_failed_delivery_is_shown_and_tried_until_it_arrives(model, puppet, reach, webhook):
     webhook.status = 503
     puppet.play(reach)
-    with watching(ladder_model, puppet, {"alerts": [webhook.url]}) as told:
+    with watching(model, puppet, {"alerts": [webhook.url]}) as told:
         until(lambda: webhook.attempts >= 3 and "receiver 1 (JSON) failed" in str(told))
         webhook.status = 200
         until(lambda: "works again" in str(told))
@@ -42,7 +42,7 @@ def test_a_failed_delivery_is_shown_and_tried_until_it_arrives(ladder_model, pup
 
 
 def test_a_dead_receiver_spares_the_others_and_no_secret_is_shown_or_stored(
-    rungwatch, ladder_model_file, reach, webhook, tmp_path
+    rungwatch, model_file, reach, webhook, tmp_path
 ):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -58,7 +58,7 @@ def test_a_dead_receiver_spares_the_others_and_no_secret_is_shown_or_stored(
             "--silence",
             10,
         )
-        done = rungwatch("monitor", ladder_model_file, *arguments, input=json_lines(reach), cwd=tmp_path)
+        done = rungwatch("monitor", model_file, *arguments, input=json_lines(reach), cwd=tmp_path)
 
     assert done.returncode == 0
     assert "reach_side" in webhook.lines[0]
@@ -69,17 +69,17 @@ def test_a_dead_receiver_spares_the_others_and_no_secret_is_shown_or_stored(
     assert "s3cret" not in everything
 
 
-def test_a_url_that_cannot_work_is_refused_at_once_and_not_quoted(ladder_model, reach, tmp_path):
+def test_a_url_that_cannot_work_is_refused_at_once_and_not_quoted(model, reach, tmp_path):
     with pytest.raises(RungwatchError, match="URL of receiver 1") as refusal:
-        replayed(ladder_model, reach, {"alerts": ["pigeon://hunter2@loft"]}, events=tmp_path / "events.csv")
+        replayed(model, reach, {"alerts": ["pigeon://hunter2@loft"]}, events=tmp_path / "events.csv")
     assert "hunter2" not in str(refusal.value)
     assert not list(tmp_path.iterdir())
 
 
-def test_the_heartbeat_stops_while_nothing_is_watched(ladder_model, puppet, reach, webhook, monkeypatch):
+def test_the_heartbeat_stops_while_nothing_is_watched(model, puppet, reach, webhook, monkeypatch):
     monkeypatch.setattr(announcer, "SECONDS_BETWEEN_HEARTBEATS", 0)
     puppet.items.put(RungwatchError("puppet: unplugged."))
-    with watching(ladder_model, puppet, {"heartbeat": webhook.url, "wait": True}) as told:
+    with watching(model, puppet, {"heartbeat": webhook.url, "wait": True}) as told:
         told.wait_for("not_watching")
         until(lambda: puppet.connections == 2)
         assert not webhook.attempts
@@ -88,8 +88,8 @@ def test_the_heartbeat_stops_while_nothing_is_watched(ladder_model, puppet, reac
     assert all(line.endswith("Watching.") for line in webhook.lines)
 
 
-def test_a_callback_that_raises_stops_nothing(ladder_model, reach, caplog):
-    replayed(ladder_model, reach, {"on_alert": lambda alert: 1 / 0})
+def test_a_callback_that_raises_stops_nothing(model, reach, caplog):
+    replayed(model, reach, {"on_alert": lambda alert: 1 / 0})
     assert "reach_side" in caplog.text
 
 

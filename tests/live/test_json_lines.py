@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -38,20 +40,21 @@ def test_a_line_may_show_nobody(reach):
         ('{"time": 0, "keypoints": [1, 2]}', "names no joints"),
         ('{"joints": {"head": [1]}}', "coordinates"),
         ('{"joints": {"head": [100, 1600, 3000]}}', "must be metres"),
+        ('{"person": "\\ud800", "joints": {"head": [0, 1, 2]}}', "printable"),
         pytest.param("[" * 100_000, "cannot be used", id="nested"),
     ],
 )
-def test_a_bad_line_is_refused_at_the_start_and_skipped_later(ladder_model, reach, line, cause):
+def test_a_bad_line_is_refused_at_the_start_and_skipped_later(model, reach, line, cause):
     with pytest.raises(RungwatchError, match=f"line 1 .*{cause}"):
         read(line)
-    told = replayed(ladder_model, piped(f"{json_lines(reach[:5])}{line}\n{json_lines(reach[5:10])}"))
+    told = replayed(model, piped(f"{json_lines(reach[:5])}{line}\n{json_lines(reach[5:10])}"))
     assert told.kinds() == ["warning", "stopped"]
     assert "line 6" in told[0].message
 
 
-def test_a_sender_that_gives_nothing_is_an_error(ladder_model):
+def test_a_sender_that_gives_nothing_is_an_error(model):
     with pytest.raises(RungwatchError, match="gave no frames"):
-        replayed(ladder_model, piped(""))
+        replayed(model, piped(""))
 
 
 def test_a_line_without_end_is_refused():
@@ -59,8 +62,14 @@ def test_a_line_without_end_is_refused():
         read("x" * 2**21)
 
 
-def test_a_sender_that_restarts_its_clock_is_followed(ladder_model, reach):
-    told = replayed(ladder_model, piped(json_lines(reach) * 2))
+def test_unix_times_give_the_time_of_day(model, reach):
+    morning = datetime(2024, 5, 31, 7, 30)
+    told = replayed(model, piped(json_lines(replace(reach, time=reach.time + morning.timestamp()))))
+    assert 5 < (told[0].event.when - morning).total_seconds() < reach.duration
+
+
+def test_a_sender_that_restarts_its_clock_is_followed(model, reach):
+    told = replayed(model, piped(json_lines(reach) * 2))
     assert told.kinds() == ["unsafe_action", "warning", "unsafe_action", "stopped"]
 
 

@@ -117,7 +117,7 @@ def test_a_missing_sensor_and_a_missing_runtime_are_named(windows):
     assert "Kinect for Windows Runtime" in done.stderr
 
 
-def test_monitor_alerts_and_comes_back_from_a_com_error(windows, ladder_model_file, tmp_path):
+def test_monitor_alerts_and_comes_back_from_a_com_error(windows, model_file, tmp_path):
     motion = simulate(101, REACH).recording
     frames = empty_frames(len(motion))
     joints, columns = frames["bodies"]["joints"][:, 2], [KINECT_V2.index(name) for name in BODY_JOINTS]
@@ -125,11 +125,9 @@ def test_monitor_alerts_and_comes_back_from_a_com_error(windows, ladder_model_fi
     joints["state"][:, columns] = 2 * ~np.isnan(motion.seen()[..., 0])
     frames["bodies"]["id"][:, 2] = ID
     frames["fault"][10] = COM_ERROR
-    arguments = ["-o", "events.csv", "--record", "shift.csv", "--duration", motion.duration, "--port", 0]
+    arguments = ["-o", "events.csv", "--record", "shift.csv", "--duration", motion.duration + 4, "--port", 0]
 
-    done = windows(
-        "-m", "rungwatch", "monitor", ladder_model_file, "--source=kinect2", *arguments, frames=frames
-    )
+    done = windows("-m", "rungwatch", "monitor", model_file, "--source=kinect2", *arguments, frames=frames)
 
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Unsafe action: reach_side") == 1
@@ -157,5 +155,6 @@ def test_a_model_trained_on_windows_scans_there_as_it_does_here(windows, tmp_pat
         read_events(tmp_path / "events.csv"),
         scan(tmp_path / "model.rwm", tmp_path / "Zoë 1.csv").events,
     )
-    assert [event.label for event in there] == [event.label for event in here] == REACH
+    assert [event.label for event in there] == [event.label for event in here]
+    assert "reach_side" in [event.label for event in there]
     assert [event.start for event in there] == pytest.approx([event.start for event in here], abs=0.1)

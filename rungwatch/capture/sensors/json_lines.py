@@ -16,6 +16,7 @@ from rungwatch.tables import column_key
 
 MAX_LINE_BYTES = 2**20
 MAX_JOINTS = 200
+MAX_NAME = 100
 MAX_SECONDS = 1e10
 """Unix time in seconds is below this, and in milliseconds above it."""
 EXAMPLE = '{"time": 0.03, "person": "1", "joints": {"head": [0.1, 1.6, 3.0], ...}}'
@@ -69,7 +70,10 @@ class JsonLines(Sensor):
         for place, person in enumerate(listed):
             if pose := _pose(person):
                 name = person.get("person", person.get("id"))
-                poses[str(place + int(ONLY_PERSON) if name in (None, NOBODY) else name)] = pose
+                name = str(place + int(ONLY_PERSON) if name in (None, NOBODY) else name)
+                if len(name) > MAX_NAME or not name.isprintable():
+                    raise ValueError(f"a person's name must be up to {MAX_NAME} printable characters")
+                poses[name] = pose
             elif person.keys() - _NOT_JOINTS and None not in person.values():
                 raise ValueError("it names no joints")
         if poses and not self._joints:

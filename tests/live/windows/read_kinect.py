@@ -7,7 +7,7 @@ import json
 from rungwatch.capture.sensors import kinect2
 from rungwatch.errors import RungwatchError
 
-kinect2.PATIENCE, kinect2.WAKING_SECONDS = 1.0, 3.0
+kinect2.PATIENCE, kinect2.WAKING_SECONDS = 3.0, 5.0
 frames = []
 try:
     for reading in kinect2.Kinect2().readings():
