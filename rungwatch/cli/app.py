@@ -2,9 +2,10 @@
 
 import gc
 import importlib
+import io
 import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -42,10 +43,23 @@ for _command in pkgutil.iter_modules(commands.__path__):
 def main() -> None:
     # The collector would otherwise walk all that numba imports again and again, and once more at exit.
     gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="rungwatch")
     except RungwatchError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error}. Check the disk's free space and permissions.")
+    except RuntimeError as error:
+        if "cannot cache" not in str(error):
+            raise
+        _fail("There is no folder to keep compiled code in. Set NUMBA_CACHE_DIR to one that can be written.")
     finally:
         gc.freeze()
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(1)

@@ -81,8 +81,8 @@ class Detector:
         update = Update()
         if not len(chunk):
             return update
-        self._accept(chunk)
         joints = chunk.seen(self.model.joints)
+        self._accept(chunk)
         for person, rows in chunk.rows_by_person():
             if person not in self._tracks:
                 self._tracks[person] = _Track(Cleaner(len(self.model.joints), chunk.dims))
@@ -109,11 +109,15 @@ class Detector:
     def _accept(self, chunk: Recording) -> None:
         if chunk.time[0] < self._now:
             raise time_runs_backwards(chunk.source.name, self._now, chunk.time[0])
-        if chunk.dims not in self.model.dims or (self._tracks and chunk.dims != self._dims):
+        if chunk.dims not in self.model.dims:
             raise RungwatchError(
                 f"{chunk.source.name}: holds {chunk.dims}D joints, but the model reads "
-                f"{5 - chunk.dims}D ones. Train a model on {chunk.dims}D recordings; "
-                "one trained on 3D recordings with the default method reads both."
+                f"{5 - chunk.dims}D ones. Train a model on 3D recordings alone, which reads both."
+            )
+        if self._tracks and chunk.dims != self._dims:
+            raise RungwatchError(
+                f"{chunk.source.name}: changes from {self._dims}D to {chunk.dims}D joints part way. "
+                "Scan the two parts separately."
             )
         self._source, self._dims, self._now = chunk.source, chunk.dims, float(chunk.time[-1])
 

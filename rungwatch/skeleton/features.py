@@ -26,8 +26,11 @@ _GAPS = (
 )
 _HOLD_FRAMES = 6
 """A hidden joint keeps its place on the body for this long, and then sinks to hang from its parent."""
+_UPRIGHT_FRAMES = 4 * FRAME_RATE
 _STEEPEST_FLOOR = 0.7
 """Feet that rise more than this for each unit of level travel have left the floor."""
+HIGHEST = 0.6
+"""Greater heights count as this, so that a long ladder looks like a short one."""
 
 POSE = 0
 MOTION = POSE + 3 * JOINTS
@@ -39,10 +42,12 @@ FEET_RISE = TRAVEL + 3
 TURN = FEET_RISE + 1
 HEIGHT = TURN + 1
 LIMB_DIRECTION = HEIGHT + 1
+GROWTH = LIMB_DIRECTION + 12
+"""In an image, somebody who walks away rises as a climber does, but shrinks."""
 FEATURES = 128
 
 _BODY, _OFFSET, _LOCAL, _AGE, _MISC = range(5)
-_SIZE, _HEADING, _ROOT, _FEET, _FLOOR = range(5)
+_SIZE, _HEADING, _ROOT, _FEET, _FLOOR, _UP = range(6)
 
 
 class FeatureStream:
@@ -60,13 +65,15 @@ class FeatureStream:
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def _describe(joints: np.ndarray, state: np.ndarray, features: np.ndarray) -> None:
     body, local, age, misc = state[_BODY], state[_LOCAL], state[_AGE], state[_MISC]
-    root, feet, floor, heading = misc[_ROOT], misc[_FEET], misc[_FLOOR], misc[_HEADING]
+    root, feet, floor, up, heading = misc[_ROOT], misc[_FEET], misc[_FLOOR], misc[_UP], misc[_HEADING]
     for t in range(len(joints)):
         out, is_first = features[t], misc[_SIZE, 1] == 0
         _place(joints[t], body, state[_OFFSET], age, is_first)
         misc[_SIZE, 1] = min(misc[_SIZE, 1] + 1, 2 * FRAME_RATE)
-        misc[_SIZE, 0] += (_size(body, age, misc[_SIZE, 0]) - misc[_SIZE, 0]) / misc[_SIZE, 1]
+        size = _size(body, age, misc[_SIZE, 0])
+        misc[_SIZE, 0] += (size - misc[_SIZE, 0]) / misc[_SIZE, 1]
         scale, rate = 1 / max(misc[_SIZE, 0], 1e-6), 0.0 if is_first else float(FRAME_RATE)
+        out[GROWTH] = _soften(4 * (size * scale - 1))
 
         cos, sin = 1.0, 0.0
         if joints.shape[2] == 3:
@@ -79,7 +86,8 @@ def _describe(joints: np.ndarray, state: np.ndarray, features: np.ndarray) -> No
             out[TURN] = _soften(np.sin(angle - before) * rate / 2)
 
         x, y, z = (body[7, 0] + body[8, 0]) / 2, (body[7, 1] + body[8, 1]) / 2, (body[7, 2] + body[8, 2]) / 2
-        for d, step in enumerate(_turned(x - root[0], y - root[1], z - root[2], cos, sin)):
+        rise = _along(up, x - root[0], y - root[1], z - root[2])
+        for d, step in enumerate(_turned(x - root[0], rise, z - root[2], cos, sin)):
             out[TRAVEL + d] = _soften(step * scale * rate)
         root[0], root[1], root[2] = x, y, z
         for j in range(JOINTS):
@@ -101,13 +109,24 @@ def _describe(joints: np.ndarray, state: np.ndarray, features: np.ndarray) -> No
                     out[LIMB_DIRECTION + 3 * i + d] = (local[child, d] - local[parent, d]) / length
 
         lowest = min(body[11, 1], body[12, 1])
-        out[FEET_RISE] = _soften((lowest - feet[1]) * scale * rate * 0.3)
+        rise = _along(up, x - feet[0], lowest - feet[1], z - feet[2])
+        out[FEET_RISE] = _soften(rise * scale * rate * 0.3)
         for d, place in enumerate((x, lowest, z)):
             feet[d] = place if is_first else feet[d] + 0.3 * (place - feet[d])
-        height = feet[1] - floor[1]
-        if is_first or height <= _STEEPEST_FLOOR * np.hypot(feet[0] - floor[0], feet[2] - floor[2]):
-            floor[0], floor[1], floor[2], height = feet[0], feet[1], feet[2], 0.0
-        out[HEIGHT] = min(height * scale, 0.6)
+        height = _along(up, feet[0] - floor[0], feet[1] - floor[1], feet[2] - floor[2])
+        level = np.sqrt(max(_distance(misc, _FEET, _FLOOR) ** 2 - height**2, 0.0))
+        if is_first or height <= _STEEPEST_FLOOR * level:
+            height = 0.0
+            # A camera may be tilted, so up is the way that the body stands while it is on the floor.
+            for d in range(3):
+                floor[d] = feet[d]
+                up[d] += (body[1, d] + body[2, d] - body[11, d] - body[12, d] - up[d]) / _UPRIGHT_FRAMES
+        out[HEIGHT] = min(height * scale, HIGHEST)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _along(way: np.ndarray, x: float, y: float, z: float) -> float:
+    return (way[0] * x + way[1] * y + way[2] * z) / np.sqrt(way[0] ** 2 + way[1] ** 2 + way[2] ** 2 + 1e-12)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

@@ -14,8 +14,8 @@ from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import LabelledRecording, Span
 from rungwatch.skeleton.recording import Recording
 
-TRAINING_WORKERS = range(1, 9)
-TEST_WORKERS = range(101, 105)
+TRAINING_WORKERS = range(1, 17)
+TEST_WORKERS = range(101, 111)
 METRES_APART = 4
 
 
@@ -51,7 +51,7 @@ def simulate(
 def study(
     camera: str | Camera = "kinect", seed: int = 0
 ) -> tuple[list[LabelledRecording], list[LabelledRecording]]:
-    """Whole sessions of eight workers to train on, and of four others to test on."""
+    """Whole sessions of 16 workers to train on, and of 10 others to test on."""
     return (
         [simulate(worker, camera=camera, seed=seed) for worker in TRAINING_WORKERS],
         [simulate(worker, camera=camera, seed=seed) for worker in TEST_WORKERS],

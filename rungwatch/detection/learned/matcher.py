@@ -52,7 +52,8 @@ class LearnedMatcher:
     def finish(self, known_at: float) -> Matched:
         # The last pose is held for as long as the network looks ahead.
         matched = self._match(self._last.repeat(LOOK_AHEAD, axis=0), np.full(LOOK_AHEAD, known_at))
-        return Matched(matched.closed + self.pending(), matched.time, matched.distance)
+        last = [self._timed(path) for path in self._pauses.joined(self._search.finish())]
+        return Matched(matched.closed + last, matched.time, matched.distance)
 
     def pending(self) -> list[Match]:
         return [self._timed(path) for path in self._pauses.joined(self._search.pending())]

@@ -24,7 +24,7 @@ class LearnedModel(Model):
     rows: np.ndarray
     """The length of each class's template. A match lasts at least half as many frames."""
     climbs: np.ndarray
-    """Which classes are climbs."""
+    """For each class, 1 if it is a climb up, -1 if a climb down, and otherwise 0."""
 
     @cached_property
     def _bank(self) -> Bank:
@@ -56,7 +56,7 @@ class LearnedModel(Model):
         weights = [
             np.ascontiguousarray(parameters[name], np.float32) for name in ("inputs", "layers", "outputs")
         ]
-        rows, climbs = parameters["rows"].astype(int), parameters["climbs"].astype(bool)
+        rows, climbs = parameters["rows"].astype(int), np.sign(parameters["climbs"]).astype(int)
         members, _, _, width = weights[0].shape
         # The kernels check no bounds, so every shape is checked here.
         expected = [

@@ -68,7 +68,7 @@ class Bank:
             own = slice(last + 1 - len(rows), last + 1)
             self.weights[:-1, own], self.weights[-1, own], self.entry[own.start] = rows.T, 0, entry_cost
         # For each strip of lanes, the range of dimensions outside which its weights are zero.
-        used = self.weights[:-1].reshape(dims, -1, WIDTH).any(axis=2)
+        used = np.asarray(self.weights[:-1].reshape(dims, -1, WIDTH).any(axis=2))
         self.spans = np.stack([used.argmax(axis=0), dims - used[::-1].argmax(axis=0)], axis=1)
 
 
@@ -107,6 +107,16 @@ class OnePass:
                 frame = paths[-1].first
             frame -= 1
         return paths[::-1]
+
+    def finish(self) -> list[Path]:
+        """The stream has ended: decide every frame."""
+        now, start = int(self._clock[0]), self._cells[_START].view(np.int32)
+        return [
+            _path(self._ends[due % _RING].tolist())
+            for due in range(int(self._clock[1]), now)
+            if self._ends[due % _RING, _TEMPLATE] != _NONE
+            and _settle(due, now, self._ends, self._cells, start)
+        ]
 
 
 def _path(end: list[float]) -> Path:

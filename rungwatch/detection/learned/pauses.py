@@ -4,25 +4,46 @@ Nothing tells a pause from the top of a climb until it is over. An event may not
 than `FINAL_AFTER` in the past, so a climb that stops on the ladder takes in the standing that follows.
 """
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from rungwatch.detection.learned.one_pass import Decoded, Path
 from rungwatch.detection.model import FINAL_AFTER
 from rungwatch.skeleton.cleaning import FRAME_RATE
 
-LONGEST_PAUSE = round(4.8 * FRAME_RATE)
-"""Frames taken in. A climb that goes on up to half a second later than this is still noticed in time."""
-PAUSE_CHANCE, CLIMB_CHANCE = 0.2, 0.3
+LONGEST_PAUSE = round(5.2 * FRAME_RATE)
+WAITS_FROM, WAITS_FULLY_FROM = 2.4 * FRAME_RATE, 3.8 * FRAME_RATE
+"""Frames climbed. The first few rungs wait less, so that a short climb's event is not mostly standing."""
+PAUSE_CHANCE, CLIMB_CHANCE = 0.25, 0.3
+UNBROKEN = 8
+"""Frames. Nobody takes up a load or turns round this quickly, so matches this close are one climb."""
 _REMEMBERED = 32
+
+
+@dataclass(frozen=True)
+class _Climb:
+    """Matches that go the same way, one after another. It has the class that most of its frames matched."""
+
+    first: int
+    last: int
+    matched_to: int
+    frames: np.ndarray
+    """For each class."""
+    cost: float
+
+    @property
+    def path(self) -> Path:
+        return Path(int(self.frames.argmax()), self.first, self.last, self.cost / int(self.frames.sum()))
 
 
 class PauseBridge:
     def __init__(self, climbs: np.ndarray) -> None:
+        """`climbs` is 1 for each class that goes up, -1 for each that goes down, and 0 for the others."""
         self._climbs = climbs
-        self._paused, self._moving = np.zeros(0, bool), np.zeros((0, len(climbs)), bool)
-        self._frames = 0
-        self._held: Path | None = None
-        self._matched_frames = self._last_moved = self._checked = 0
+        self._paused, self._moving = np.zeros(0, bool), np.zeros((0, 2), bool)
+        self._frames = self._last_moved = self._checked = 0
+        self._held: _Climb | None = None
 
     def push(
         self, decoded: Decoded, paused: np.ndarray, classes: np.ndarray, seen_to: np.ndarray
@@ -34,58 +55,68 @@ class PauseBridge:
         """
         if not self._climbs.any():
             return [path for _, path in decoded.closed]
-        moving = (classes > CLIMB_CHANCE) | (decoded.leader[:, None] == np.arange(len(self._climbs)))
+        leading = np.r_[self._climbs, 0][decoded.leader]
+        moving = [
+            (classes[:, self._climbs == way].max(axis=1, initial=0) > CLIMB_CHANCE) | (leading == way)
+            for way in (-1, 1)
+        ]
         self._paused = np.concatenate([self._paused[-_REMEMBERED:], paused > PAUSE_CHANCE])
-        self._moving = np.concatenate([self._moving[-_REMEMBERED:], moving])
+        self._moving = np.concatenate([self._moving[-_REMEMBERED:], np.stack(moving, axis=1)])
         first, self._frames = self._frames, self._frames + len(paused)
         final: list[Path] = []
         row = 0
         for closed_at, path in decoded.closed:
             final += self._wait(first, range(row, closed_at), seen_to)
-            final += self._take(path)
+            if self._climbs[path.template]:
+                ended, self._held = self._followed(self._held, path)
+                self._last_moved = self._checked = path.last
+                final += ended
+            else:
+                final.append(path)
             row = closed_at
         return final + self._wait(first, range(row, len(paused)), seen_to)
 
     def joined(self, pending: list[Path]) -> list[Path]:
-        """The paths under way, beginning with the climb that is held open."""
-        if self._held is None:
-            return pending
-        if pending and pending[0].template == self._held.template:
-            return [self._joined(self._held, pending[0]), *pending[1:]]
-        return [self._held, *pending]
+        """The paths under way, with the climb that is held open."""
+        paths, held = [], self._held
+        for path in pending:
+            if self._climbs[path.template]:
+                ended, held = self._followed(held, path)
+                paths += ended
+            else:
+                paths.append(path)
+        return [*paths, held.path] if held else paths
 
-    def _take(self, path: Path) -> list[Path]:
-        held, length = self._held, path.last - path.first + 1
-        if not self._climbs[path.template]:
-            return [path]
-        goes_on = held is not None and held.template == path.template
-        self._held = self._joined(held, path) if held and goes_on else path
-        self._matched_frames = length + self._matched_frames * goes_on
-        self._last_moved = self._checked = path.last
-        return [held] if held and not goes_on else []
-
-    def _joined(self, held: Path, path: Path) -> Path:
-        length = path.last - path.first + 1
-        distance = (held.distance * self._matched_frames + path.distance * length) / (
-            self._matched_frames + length
-        )
-        return Path(path.template, held.first, path.last, distance)
+    def _followed(self, held: _Climb | None, path: Path) -> tuple[list[Path], _Climb]:
+        """The climb that `path` brings to an end, if any, and the one that is then under way."""
+        frames = np.zeros(len(self._climbs), int)
+        frames[path.template] = length = path.last - path.first + 1
+        climb = _Climb(path.first, path.last, path.last, frames, path.distance * length)
+        if held is None:
+            return [], climb
+        before = held.path
+        is_same_way = self._climbs[before.template] == self._climbs[path.template]
+        if before.template == path.template or (is_same_way and path.first - held.matched_to <= UNBROKEN):
+            return [], _Climb(held.first, path.last, path.last, held.frames + frames, held.cost + climb.cost)
+        return [before], climb
 
     def _wait(self, first: int, rows: range, seen_to: np.ndarray) -> list[Path]:
         """Extend the held climb over these rows, and let it go when its end falls too far behind."""
-        held = self._held
-        if held is None:
+        if self._held is None:
             return []
+        path, last = self._held.path, self._held.last
+        way = int(self._climbs[path.template] > 0)
+        longest = np.interp(self._held.frames.sum(), (WAITS_FROM, WAITS_FULLY_FROM), (0, LONGEST_PAUSE))
         for row in rows:
             for frame in range(self._checked + 1, first + row):
                 recent = frame - self._frames
-                if self._moving[recent, held.template]:
-                    self._last_moved, held = frame, held._replace(last=frame)
-                elif self._paused[recent] and frame - self._last_moved <= LONGEST_PAUSE:
-                    held = held._replace(last=frame)
+                if self._moving[recent, way]:
+                    self._last_moved = last = frame
+                elif self._paused[recent] and frame - self._last_moved <= longest:
+                    last = frame
                 self._checked = frame
-            if held.last + FINAL_AFTER * FRAME_RATE < seen_to[row]:
+            if last + FINAL_AFTER * FRAME_RATE < seen_to[row]:
                 self._held = None
-                return [held]
-        self._held = held
+                return [path._replace(last=last)]
+        self._held = replace(self._held, last=last)
         return []

@@ -43,7 +43,8 @@ def learn_embedding(
             learners[fold].step(features, flat, targets, (round_ + step / STEPS_A_ROUND) / rounds)
 
     with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
-        fresh, pools = make(0), []
+        fresh = make(0)
+        pools: list[list[Crops]] = []
         scales = {dims: _scale(crops) for dims, crops in zip(halves, fresh, strict=True)}
         for round_ in range(rounds):
             progress("Learning the embedding", round_ / rounds)

@@ -1,4 +1,4 @@
-"""Made-up ordinary activity: the network has to know that most of what a body can do is none of the classes."""
+"""Made-up ordinary activity: most of what a body can do is none of the classes."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -10,12 +10,12 @@ LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 DROPOUT = 0.1
 WARM_UP = 0.05
-MUON = 5
-NS = 4
+MUON_RATE = 5
+"""How much further than `LEARNING_RATE` an orthogonalised update moves."""
 
 
 class Learner:
-    """AdamW on the cross-entropy of a residual network of dilated convolutions."""
+    """Lowers the cross-entropy of a residual network: Muon for its hidden matrices, AdamW for the rest."""
 
     def __init__(self, states: int, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
@@ -39,9 +39,9 @@ class Learner:
         unbias = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
         self._weights *= 1 - rate * WEIGHT_DECAY
         update = unbias * self._mean / (np.sqrt(self._square) + 1e-8)
-        if MUON:
-            for target, ahead in zip(self._split(update)[:2], self._split(0.9 * self._mean + 0.1 * self._gradient), strict=False):
-                target[:, :-1] = MUON * _orthogonal(ahead[:, :-1])
+        momentum = self._split(0.9 * self._mean + 0.1 * self._gradient)
+        for matrices, ahead in zip(self._split(update)[:2], momentum[:2], strict=True):
+            matrices[:, :-1] = MUON_RATE * _orthogonal(ahead[:, :-1])
         self._weights -= rate * update
 
     def gradient(self, features: np.ndarray, flat: int, targets: np.ndarray) -> np.ndarray:
@@ -113,7 +113,7 @@ def _within(shift: int) -> slice:
 def _orthogonal(matrices: np.ndarray) -> np.ndarray:
     """Bring every singular value near 1, by the Newton-Schulz iteration of the Muon optimiser."""
     x = matrices / (np.linalg.norm(matrices, axis=(1, 2), keepdims=True) + 1e-12)
-    for _ in range(NS):
+    for _ in range(4):
         gram = x.transpose(0, 2, 1) @ x
         x = 3.4445 * x + x @ (2.0315 * gram @ gram - 4.775 * gram)
     return x

@@ -9,19 +9,22 @@ import numpy as np
 from rungwatch.detection.learned.network import FIRST_PHASE, ORDINARY, PHASES
 from rungwatch.skeleton.body import HIPS, WRISTS
 from rungwatch.skeleton.cleaning import FRAME_RATE
-from rungwatch.skeleton.features import FEATURES, FeatureStream
+from rungwatch.skeleton.features import FEATURES, HEIGHT, HIGHEST, FeatureStream
 from rungwatch.templates.learned.invention import improvised, standing, surrounded
 from rungwatch.templates.learned.passages import FIRST_CLASS, UNKNOWN, Passage
-from rungwatch.templates.learned.traits import Traits
+from rungwatch.templates.learned.traits import Traits, with_pauses
 from rungwatch.templates.learned.variation import vary
 
 CROP = 64
-INVENTED = 0.15
+INVENTED = 0.1
+"""The share of passages that are replaced by made-up movement."""
 MOST_UNEVENTFUL = 0.35
 """However much ordinary time there is, passages with no example make up no more of the practice than this."""
 CLIPS_IN_A_STREAM = 5
-KEPT_WITHOUT_EXAMPLE = 1.0
-BALANCE = 0.7
+FALSE_HEIGHT = 0.25
+"""In an image, whoever has walked away seems to be off the floor. The pose must tell otherwise."""
+BALANCE = 0.85
+"""1 would give each class the same weight in all, however few frames it has."""
 ORDINARY_WEIGHT = 0.6
 _MARGIN = 12
 
@@ -37,13 +40,16 @@ class Crops:
 
 class Practice:
     def __init__(self, passages: Sequence[Passage], traits: Traits, fold_of: dict[str, int]) -> None:
-        self._passages, self._traits, self._fold_of = passages, traits, fold_of
+        self._passages = [with_pauses(passage, traits) for passage in passages]
+        self._traits, self._fold_of = traits, fold_of
         self.states = FIRST_PHASE + PHASES * len(traits.mirror)
         self._clips: dict[tuple[str, int], list[Passage]] = defaultdict(list)
         for passage in passages:
             if passage.is_clip:
                 self._clips[passage.group, passage.dims].append(passage)
-        frames = np.bincount(np.concatenate([passage.kind[passage.kind >= FIRST_CLASS] for passage in passages]))[FIRST_CLASS:]
+        frames = np.bincount(
+            np.concatenate([passage.kind[passage.kind >= FIRST_CLASS] for passage in passages])
+        )[FIRST_CLASS:]
         # Short and rare classes would otherwise be drowned by long ones and by ordinary time.
         weights = (frames.mean() / frames) ** BALANCE
         self._weights = np.r_[ORDINARY_WEIGHT, 1, weights.repeat(PHASES)].astype(np.float32)
@@ -51,7 +57,8 @@ class Practice:
 
     def crops(self, dims: int, count: int, rng: np.random.Generator) -> Crops:
         """At least `count` crops of input with `dims` coordinates."""
-        features, targets, folds = [], [], []
+        features, targets = [], []
+        folds: list[int] = []
         chances = self._chances(dims)
         while len(folds) < count:
             passage = self._passages[rng.choice(len(chances), p=chances)]
@@ -64,9 +71,11 @@ class Practice:
             padded.kind[(frames < 0) | (frames >= len(passage))] = UNKNOWN
             wanted = self._targets(padded).reshape(crops, CROP, self.states)
             wanted[:, -4:] = 0  # In a batch, another crop follows these frames.
-            has_example = wanted[..., FIRST_PHASE:].any(axis=(1, 2))
-            kept = has_example | (wanted.any(axis=(1, 2)) & (rng.random(crops) < KEPT_WITHOUT_EXAMPLE))
-            features.append(FeatureStream().push(padded.joints).reshape(crops, CROP, FEATURES)[kept])
+            kept = wanted.any(axis=(1, 2))
+            described = FeatureStream().push(padded.joints)
+            if dims == 2 and rng.random() < FALSE_HEIGHT:
+                described[:, HEIGHT] = HIGHEST
+            features.append(described.reshape(crops, CROP, FEATURES)[kept])
             targets.append(wanted[kept])
             folds += [self._fold_of[passage.group]] * int(kept.sum())
         return Crops(np.concatenate(features), np.concatenate(targets), np.array(folds))

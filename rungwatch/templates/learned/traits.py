@@ -1,13 +1,14 @@
 """What the examples show about each class, so that the user has nothing to set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rungwatch.detection.learned.network import ORDINARY, PAUSED
 from rungwatch.skeleton.body import ANKLES, HIPS, OTHER_SIDE, SHOULDERS, WRISTS
 from rungwatch.skeleton.features import JOINTS, MOTION, POSE, FeatureStream
-from rungwatch.templates.learned.passages import Passage
+from rungwatch.templates.learned.passages import FIRST_CLASS, Passage
 
 OUTLINE_FRAMES = 8
 MOST_COMPARED = 60
@@ -15,6 +16,8 @@ MOST_COMPARED = 60
 CLIMB_RISE = 0.4
 """In trunk lengths: how far the lower foot rises or sinks in a climb."""
 CLIMB_STEEPNESS = 0.8
+STILL = 0.25
+"""In trunk lengths: how far the joints of a person who stands still may move, on average."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,7 @@ class Traits:
     mirror: np.ndarray
     """For each class, the class that its mirror image belongs to: itself, unless two differ only by side."""
     climbs: np.ndarray
-    """Whether it takes the feet up or down, and so may be of any length, with pauses."""
+    """1 if it takes the feet up, -1 if down, else 0. A climb may be of any length, with pauses."""
     returns: np.ndarray
     """Whether it goes out to a pose and comes back, and so may be held there."""
     typical: list[Passage]
@@ -41,13 +44,26 @@ def traits_of(passages: Sequence[Passage], classes: int) -> Traits:
     mirrored = [np.stack([_outline(mirror_image(example.joints)) for example in own]) for own in examples]
     return Traits(
         _mirror_classes(outlines, mirrored),
-        np.array([np.mean([_is_climb(example.joints) for example in own]) > 0.5 for own in examples]),
+        np.array([round(np.mean([_way(example.joints) for example in own])) for own in examples]),
         np.array([np.mean([apex(example.joints) is not None for example in own]) > 0.5 for own in examples]),
         [
             own[_distances(rows, rows).sum(axis=1).argmin()]
             for own, rows in zip(examples, outlines, strict=True)
         ],
     )
+
+
+def with_pauses(passage: Passage, traits: Traits) -> Passage:
+    """Mark as paused the standing at the top of each climb, which looks just like a pause on the way."""
+    kind, near = passage.kind.copy(), STILL * trunk_length(passage.joints)
+    for number, first, stop in passage.examples():
+        if way := traits.climbs[number]:
+            top = slice(stop, None) if way > 0 else slice(first, None, -1)
+            joints, kinds = passage.joints[top], kind[top]
+            moved = np.linalg.norm(joints - joints[:1], axis=2).mean(axis=1)
+            is_still = np.logical_and.accumulate((moved < near) & (kinds < FIRST_CLASS) | (moved == 0))
+            kinds[is_still & (kinds == ORDINARY)] = PAUSED
+    return replace(passage, kind=kind)
 
 
 def mirror_image(joints: np.ndarray) -> np.ndarray:
@@ -70,16 +86,16 @@ def apex(joints: np.ndarray) -> int | None:
     return int(away.argmax()) if comes_back else None
 
 
-def _is_climb(joints: np.ndarray) -> bool:
-    rise = abs(joints[-1, ANKLES, 1].min() - joints[0, ANKLES, 1].min())
+def _way(joints: np.ndarray) -> int:
+    rise = joints[-1, ANKLES, 1].min() - joints[0, ANKLES, 1].min()
     level = np.linalg.norm((joints[-1, HIPS] - joints[0, HIPS]).mean(axis=0)[::2])
     # In an image, walking away rises too, but with the hands down.
     holds_on = (
         np.median(joints[:, WRISTS, 1].max(axis=1) - joints[:, HIPS, 1].mean(axis=1))
         > trunk_length(joints) / 3
     )
-    is_steep = rise > max(CLIMB_RISE * trunk_length(joints), CLIMB_STEEPNESS * level)
-    return bool(is_steep and (joints.shape[2] == 3 or holds_on))
+    is_steep = abs(rise) > max(CLIMB_RISE * trunk_length(joints), CLIMB_STEEPNESS * level)
+    return int(np.sign(rise)) if is_steep and (joints.shape[2] == 3 or holds_on) else 0
 
 
 def _outline(joints: np.ndarray) -> np.ndarray:
@@ -94,7 +110,7 @@ def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _mirror_classes(outlines: list[np.ndarray], mirrored: list[np.ndarray]) -> np.ndarray:
-    """Two classes are each other's mirror image if mirroring turns each into the other and not into itself."""
+    """Two classes are a pair if mirroring turns each into the other and not into itself."""
     nearness = np.array([[np.median(_distances(own, other)) for other in outlines] for own in mirrored])
     plain = np.array([[np.median(_distances(own, other)) for other in outlines] for own in outlines])
     spread = np.array(

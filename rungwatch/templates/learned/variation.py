@@ -16,12 +16,12 @@ PACE = 0.18
 MIRRORED = 0.5
 SWAPPED = 0.15
 HELD = 0.12
-PAUSES = 0.25
+PAUSES = 0.3
 BUILD = 0.06
 POSTURE = 0.1
 WANDER = 0.07
 VIGOUR = 0.12
-TILT = 8.0
+TILT = 11.0
 _PARENTS, _CHILDREN = (list(joints) for joints in zip(*LIMB_BONES, strict=True))
 
 
@@ -65,7 +65,9 @@ def _retimed(passage: Passage, traits: Traits, rng: np.random.Generator) -> Pass
     kind = passage.kind.copy()
     for number, first, stop in passage.examples():
         if traits.climbs[number] and rng.random() < PAUSES:
-            frame = first + int((stop - first) * rng.uniform(0.25, 0.8))
+            # At its top, a climber stands as one who has stopped for a rest does.
+            share = rng.uniform(0.25, 0.8) if rng.random() < 0.5 else traits.climbs[number] > 0
+            frame = first + int((stop - first - 2) * share)
             duration[frame] += rng.uniform(1, 4) * FRAME_RATE
             kind[frame : frame + 2] = PAUSED
         elif traits.returns[number] and rng.random() < HELD:
@@ -82,7 +84,7 @@ def _rebuilt(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     bones = joints[:, _CHILDREN] - joints[:, _PARENTS]
     lengths = np.sqrt(np.einsum("tbd,tbd->tb", bones, bones))[..., None]
     # Legs are held by the floor, and so vary less than arms.
-    freedom = np.repeat(np.float32([1, 0.4]), 4)[:, None]
+    freedom = np.repeat(np.array([1, 0.4], np.float32), 4)[:, None]
     bones += (bones - bones.mean(axis=0)) * (VIGOUR * drift(frames, 4.0, (1, 1), rng))
     bones += (
         lengths * freedom * (POSTURE * noise((8, dims), rng) + WANDER * drift(frames, 1.5, (8, dims), rng))
@@ -105,7 +107,7 @@ def _rebuilt(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _viewed(joints: np.ndarray, dims: int, rng: np.random.Generator) -> np.ndarray:
     if joints.shape[2] == 2:
-        stretch = np.float32([np.exp(rng.normal(0, 0.12)), 1])
+        stretch = np.array([np.exp(rng.normal(0, 0.12)), 1], np.float32)
         return -(joints * stretch) @ rotation(0, 0, rng.normal(0, 3))[:2, :2]
     if dims == 3:
         turn = rotation(rng.uniform(-180, 180), rng.normal(0, TILT))
