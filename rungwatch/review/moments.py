@@ -52,9 +52,11 @@ def moments_of(scan: Scan, outcomes: Sequence[Outcome] = ()) -> list[Moment]:
     return moments
 
 
-def unflagged(scan: Scan) -> list[Interval]:
-    """Time with somebody in view and no event, in pieces short enough to watch closely."""
-    flagged = [(event.start, event.end) for event in scan.events]
+def unflagged(scan: Scan, actions: Sequence[Span] = ()) -> list[Interval]:
+    """Time with somebody in view and no event or label, in pieces short enough to watch closely."""
+    flagged = [(event.start, event.end) for event in scan.events] + [
+        (span.start, span.end) for span in actions
+    ]
     pieces: list[Interval] = []
     for start, end in uncovered(scan.start, scan.end, [*scan.unobserved, *flagged]):
         if end - start >= SHORTEST_SAMPLE:

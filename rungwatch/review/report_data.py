@@ -39,7 +39,7 @@ def report_data(
 ) -> dict[str, Any]:
     """With `names`, the page can export verdicts as a labels file for `folder`."""
     models = list(dict.fromkeys(entry.model for entry in entries))
-    pieces = [[] if entry.truth and entry.truth.is_clip else unflagged(entry.scan) for entry in entries]
+    pieces = [unflagged(entry.scan, entry.truth.actions if entry.truth else ()) for entry in entries]
     moments = [
         sorted([*moments_of(entry.scan, entry.outcomes), *drawn], key=lambda moment: moment.start)
         for entry, drawn in zip(entries, sample(pieces), strict=True)

@@ -5,20 +5,13 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 from video_support import SIZE, BlockStack, film, walker
 
 import rungwatch as api
 from rungwatch.capture.video import reading
 from rungwatch.capture.zones import find_zone
-
-SHOWS_TIME = """(time) => {
-  const canvas = document.querySelector("#player canvas");
-  const scale = Math.min(canvas.width / 320, canvas.height / 180);
-  const [x, y] = [canvas.width / 2, canvas.height / 2 + 80 * scale];
-  const [red] = canvas.getContext("2d").getImageData(x, y, 1, 1).data;
-  return Math.abs(red - 40 * time) < 8;
-}"""
 
 
 def timed_walker(time):
@@ -49,11 +42,28 @@ def report(ladder_model, tmp_path):
 
 
 @pytest.fixture
-def shows_footage(page, seek):
+def comes_to_show(page):
+    """Wait for the frame of some time in a range. A screenshot, since a page cannot read a local video."""
+
+    def check(earliest, latest):
+        for _ in range(100):
+            shot = imread(io.BytesIO(page.locator("#player canvas").first.screenshot()))
+            height, width = shot.shape[:2]
+            strip = shot[round(height / 2 + 80 * min(width / SIZE[0], height / SIZE[1])), width // 2, 0]
+            if earliest <= (shown := strip * 255 / 40) <= latest:
+                return
+            page.wait_for_timeout(100)
+        pytest.fail(f"the frame of {shown:.1f} s is shown")
+
+    return check
+
+
+@pytest.fixture
+def shows_footage(seek, comes_to_show):
     def check(*times):
         for time in times:
             seek(time)
-            page.wait_for_function(SHOWS_TIME, arg=time)
+            comes_to_show(time - 0.2, time + 0.2)
 
     return check
 
@@ -74,7 +84,7 @@ def test_a_report_whose_video_has_gone_says_so(report, visit, page, tmp_path):
     expect(visit(path).locator("#player figcaption").first).to_contain_text("not where it was")
 
 
-def test_a_report_without_names_does_not_point_to_the_video(report):
+def test_a_report_without_names_does_not_point_to_the_video(report, data_of):
     assert (
         "bay" not in report(names=False).read_text("utf-8").split('id="page-data"')[1].split('"moments"')[0]
     )
@@ -96,13 +106,13 @@ def test_footage_is_copied_in_on_request_with_heads_blurred(report, visit, data_
 
 @pytest.mark.parametrize(("name", "codec"), [("bay.mp4", "libx264"), ("bay.avi", "mpeg4")])
 def test_the_labeller_plays_the_video_and_saves_a_zone_drawn_on_it(
-    labeller, shows_footage, tmp_path, name, codec
+    labeller, shows_footage, comes_to_show, tmp_path, name, codec
 ):
     video = film(tmp_path / name, timed_walker, 6, codec=codec)
     page = labeller(video)
     shows_footage(5, 1)
     page.keyboard.press("Space")
-    page.wait_for_function(f"() => [3, 3.3, 3.6, 4, 4.3, 4.6, 5, 5.3, 5.6, 5.9].some({SHOWS_TIME})")
+    comes_to_show(3, 6.1)
 
     page.click("#zone")
     canvas, corners = page.locator("#player canvas"), np.array([[100, 20], [200, 20], [200, 150]])

@@ -184,6 +184,17 @@ def test_misses_and_false_alarms_are_one_click_away_and_correct_the_labels(
     assert (truth.unreviewed, truth.subjects) == ((), {"Ana Lopez"})
 
 
+def test_an_event_that_runs_past_its_file_exports_a_label_that_loads(visit, ladder_model, shift, downloaded):
+    (scan,) = api.scan(ladder_model, shift)
+    event = api.Event(scan.name, "1", "carry_up", scan.end - 2, scan.end + 5, 0.9, True)
+    api.write_scan_report(
+        path := shift.parent / "report.html", ladder_model, [replace(scan, events=(event,))]
+    )
+    visit(path).get_by_role("button", name="Right").click()
+    (truth,) = api.load_labelled(downloaded("Export verdicts"))
+    assert truth.actions[0].end == pytest.approx(scan.end, abs=0.01)
+
+
 def test_a_cross_validation_of_clips_has_a_report(visit, tmp_path):
     clips = []
     for worker in range(1, 5):

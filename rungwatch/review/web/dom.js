@@ -44,8 +44,11 @@ export function shortcuts(target, actions) {
   });
 }
 
-// A clicked button gives up the focus, so that Space goes on meaning play and does not click it again.
+// A control that was used with a pointer gives up the focus, so that the keys go on being shortcuts.
+let isPointing = false;
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (isPointing = type !== "keydown"), true);
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+addEventListener("change", (event) => isPointing && event.target.closest("select")?.blur());
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

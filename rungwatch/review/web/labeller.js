@@ -155,7 +155,7 @@ function complain(text) {
 function hint() {
   if (chosen?.row) return "I and O move this label's ends; a class renames it.";
   if (chosen?.kind === "event") return "Accept it, move its ends first, or choose another class.";
-  if (chosen) return "Label any action in this sample, then press X.";
+  if (chosen) return "Label any action in it with I, O and a class; then press X.";
   return range.start == null ? "Mark where an action starts." : "Mark its end, then choose its class.";
 }
 
@@ -210,7 +210,10 @@ const keys = Object.fromEntries(Object.entries(actions).map(whileMarking));
 shortcuts(document, { ...player.keys, ...view.timeline.keys, ...keys });
 for (const button of document.querySelectorAll("[data-key]")) button.onclick = keys[button.dataset.key];
 
-const onChange = (id, action) => byId(id).addEventListener("change", ({ target }) => (target.blur(), action(target.value)));
+const onChange = (id, action) => byId(id).addEventListener("change", ({ target }) => action(target.value));
+for (const input of ["subject", "new-class"].map(byId)) {
+  input.onkeyup = ({ key }) => ["Enter", "Escape"].includes(key) && input.blur();
+}
 onChange("recording", (value) => open(Number(value)));
 onChange("show", () => choose(null));
 onChange("person", setPerson);

@@ -1,9 +1,7 @@
 // What labelling does to one recording's rows, and what those rows say about its detections and samples.
 
 import { allUnreviewed, inView, isAction, listed, overlap, shared, timed, toMilliseconds } from "review/sheet.js";
-import { uncovered, UNREVIEWED, withReviewed, withUnreviewed } from "review/sheet.js";
-
-const MIN_OVERLAP = 0.3; // As in scoring.
+import { MIN_OVERLAP, uncovered, UNREVIEWED, withReviewed, withUnreviewed } from "review/sheet.js";
 
 export class Marking {
   #subjects = new Map();

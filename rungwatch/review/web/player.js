@@ -39,7 +39,7 @@ export class Player {
     this.band = el("span", { class: "band" });
     this.readout = el("output", { "aria-live": "off" });
     const speeds = SPEEDS.map((speed) => el("option", { value: speed, selected: speed === 1 }, `${speed}×`));
-    this.speed = el("select", { "aria-label": "Speed", onchange: () => this.speed.blur() }, speeds);
+    this.speed = el("select", { "aria-label": "Speed" }, speeds);
     this.frameButton = el("button", { hidden: true, onclick: () => this.showWholeFrame(!this.stage.wholeFrame) });
     this.frameButton.append("Whole frame");
     const controls = el(

@@ -57,6 +57,7 @@ function describe(moment) {
 function about({ recording, kind, person, start, end, score, confusedWith }) {
   const mistake = confusedWith && (kind === "miss" ? `taken for ${confusedWith}` : `labelled ${confusedWith}`);
   const facts = [
+    kind === "sample" && "If it holds an action, mark its start and end before choosing the class",
     mistake,
     person && recording.people.length > 1 && personName(person),
     recording.started ? dateOf(recording, start) : clock(start),
@@ -107,7 +108,6 @@ const classChoices = [["", "Every class"], [ANY_UNSAFE, "Unsafe classes"], ...la
 byId("only").append(...classChoices.map(([value, text]) => el("option", { value }, text)));
 for (const select of ["show", "only", "order"].map(byId)) {
   select.onchange = () => browse(byId("show").value, byId("only").value);
-  select.addEventListener("change", () => select.matches(":hover") && select.blur());
 }
 for (const link of document.querySelectorAll("[data-show]")) link.onclick = () => void browse(link.dataset.show, link.dataset.label);
 for (const [name, text] of Object.entries(tables)) {

@@ -3,6 +3,7 @@
 // Each function returns new rows and leaves the old ones as they were.
 
 export const UNREVIEWED = "?";
+export const MIN_OVERLAP = 0.3; // As in scoring.
 const SLIVER = 0.002; // Seconds: what rounding leaves over.
 
 export const isAction = (row) => row.label != null && row.label !== UNREVIEWED;

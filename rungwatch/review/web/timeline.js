@@ -157,9 +157,12 @@ export class Timeline {
       return Object.assign(node, { item });
     });
     const unreviewed = this.#bands(lane.unreviewed?.map(({ start, end }) => [start, end]) ?? [], "unreviewed");
+    // Nobody needs to review a person who is not in view.
+    const edges = lane.seen && unreviewed.length ? [-Infinity, ...lane.seen.flat(), Infinity] : [];
+    const unseen = this.#bands(edges.flatMap((edge, i) => (i % 2 ? [] : [[edge, edges[i + 1]]])), "unseen");
     const style = `--rows:${rows.reduce((most, row) => Math.max(most, row), 0) + 1}`;
     const kind = `track${lane.seen ? " unobserved" : ""}${this.onSelect ? " selectable" : ""}`;
-    return el("div", { class: kind, style }, this.#bands(lane.seen ?? [], "seen"), unreviewed, items);
+    return el("div", { class: kind, style }, this.#bands(lane.seen ?? [], "seen"), unreviewed, unseen, items);
   }
 
   #curve({ time, ratio, step = 0, truth = [], found = [] }) {

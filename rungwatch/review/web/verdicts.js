@@ -1,6 +1,7 @@
 // What the reader of a report has decided. A verdict is {label, start, end, person}; a null label is "nothing happened".
 
-import { allUnreviewed, isAction, labelsTable, listed, toMilliseconds, uncovered, withReviewed } from "review/sheet.js";
+import { allUnreviewed, labelsTable, listed, MIN_OVERLAP, overlap, toMilliseconds } from "review/sheet.js";
+import { uncovered, withReviewed } from "review/sheet.js";
 
 export class Verdicts {
   /** Whether they will still be here after the page is closed. */
@@ -40,8 +41,10 @@ export class Verdicts {
       // Agreeing with a hit keeps the label's own times.
       if (old && label === old.label && start === moment.start && end === moment.end) continue;
       rows = rows.filter((row) => row !== old);
-      if (label) {
-        const times = { start: toMilliseconds(start), end: toMilliseconds(end) };
+      // An event may run on into the camera's next file, and may be of an action that is labelled already.
+      const times = { start: toMilliseconds(start), end: toMilliseconds(Math.min(end, recording.end)) };
+      const isSame = (row) => row.label === label && row.person === person && overlap(row, times) >= MIN_OVERLAP;
+      if (label && !rows.some(isSame)) {
         rows = [...rows, { label, ...times, person, subject: old?.subject ?? subject }];
       }
       // A sample that holds one missed action may hold another, and an event beside this one may be real.
@@ -49,7 +52,7 @@ export class Verdicts {
       const pending = undecided.filter((other) => person == null || other.person === person);
       for (const range of uncovered(judged, pending)) rows = withReviewed(rows, recording, range, person);
     }
-    const written = rows.map((row) => (row.isWhole && isAction(row) ? { ...row, start: null, end: null } : row));
+    const written = rows.map((row) => (row.isWhole ? { ...row, start: null, end: null } : row));
     return listed(written, subject).toSorted((a, b) => a.start - b.start);
   }
 
