@@ -101,6 +101,7 @@ def staged(
 
 def noisy(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     random = np.random.default_rng(0)
+    # Each frame takes another part of one large sheet, which is far faster than fresh numbers.
     grain = random.normal(0, NOISE, (FULL_HD[1] + 200, FULL_HD[0] + 200, 3)).astype(np.int8)
     for frame in frames:
         top, left = random.integers(200, size=2)

@@ -96,9 +96,8 @@ def speed(folder: Path, model: Model) -> None:
     }
     print(f"Sports2D looped to {duration:.0f} s of H.264, 1768 x 994 at 30 frames a second")
     for name, took in times.items():
-        print(
-            f"  {name:32}{took:6.1f} s {duration / took:7.1f}x real time {took / times['rungwatch scan']:6.2f}"
-        )
+        relative = took / times["rungwatch scan"]
+        print(f"  {name:32}{took:6.1f} s {duration / took:7.1f}x real time {relative:6.2f}x as long")
     compare_keypoints(once)
 
 
@@ -116,7 +115,9 @@ def compare_keypoints(path: Path) -> None:
             if quality(reference) >= LIKELY:
                 both = plain[None], poses_at(ours, moment)
                 scores.append([similarity(poses, reference, length(box)) for poses in both])
-    plain_score, our_score = np.mean(scores, axis=0)
+    found = np.array([pair for pair in scores if min(pair) >= ON_THE_BODY])
+    plain_score, our_score = found.mean(axis=0)
+    print(f"  of the plain loop's {len(scores)} poses, Rungwatch has {len(found)}")
     print(
         f"  similarity to the median of five crops: Rungwatch {our_score:.2f}, plain loop {plain_score:.2f}"
     )
@@ -144,9 +145,8 @@ def empty(folder: Path, model: Model) -> None:
     (found,) = scan(model, folder / "site.mp4")
     overlaps = np.array([[s.start < end and s.end > start for start, end in visits] for s in found.sightings])
     busy = sum(end - start for start, end in visits) / starts[-1]
-    print(
-        f"{starts[-1]:.0f} s of noisy 1080p at {fps} frames a second, with people 100 or 400 px tall in {busy:.0%}"
-    )
+    print(f"{starts[-1]:.0f} s of noisy 1080p at {fps} frames a second")
+    print(f"  people 100 or 400 px tall are there for {busy:.0%} of it")
     print(f"  {took:.1f} s, {starts[-1] / took:.1f}x real time")
     print(f"  visits seen: {overlaps.any(axis=0).sum()} of {len(visits)}", end="; ")
     print(f"sightings in the empty scene: {(~overlaps.any(axis=1)).sum()}")

@@ -40,7 +40,8 @@ def write_clips(
     from rungwatch.capture.video.playback import people_during, write_h264
 
     later = {n: run[place + 1 :] for run in unbroken_runs(scans) for place, n in enumerate(run)}
-    total, written, taken = sum(len(scans[number].events) for number in filmed), [], set[str]()
+    total = sum(len(scans[number].events) for number in filmed)
+    written, taken = list[Path](), set[str]()
     for number in filmed:
         scan, reels = scans[number], list[_Reel]()
         spans = np.array([(event.start - MARGIN, event.end + MARGIN) for event in scan.events])

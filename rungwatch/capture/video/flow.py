@@ -39,7 +39,7 @@ class Anchor:
         there, found, _ = cv2.calcOpticalFlowPyrLK(self._patch, patch, start, start.copy(), **_FLOW)
         back, returned, _ = cv2.calcOpticalFlowPyrLK(patch, self._patch, there, there.copy(), **_FLOW)
         there, back = there.reshape(-1, 2), back.reshape(-1, 2)
-        kept = (found & returned).ravel().astype(bool) & (np.linalg.norm(back - start, axis=1) < ROUND_TRIP)
+        kept = np.logical_and(found, returned).ravel() & (np.linalg.norm(back - start, axis=1) < ROUND_TRIP)
         if not kept[5:][self._pose[5:, 2] >= SEEN].all():
             return None
         moved = np.where(kept[:, None], there - start, (there - start)[kept].mean(axis=0))

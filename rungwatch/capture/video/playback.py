@@ -102,7 +102,7 @@ def shots(
         image = video.lens.colour(frame, scale)
         if blurred is not None:
             rows = blurred.between(time - NEARBY, time + NEARBY)
-            image = hide_faces(image, np.dstack([rows.positions * scale, rows.confidence]))
+            image = hide_faces(image, np.dstack([rows.positions * scale, np.asarray(rows.confidence)]))
         yield time, image
     if image is None:
         raise RungwatchError(
