@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rungwatch.detection.spans import Interval, uncovered
 from rungwatch.errors import RungwatchError
@@ -30,6 +31,11 @@ class Stretch:
     @property
     def end(self) -> float:
         return self.start + self.values.shape[1] / self.rate
+
+    def cut(self, bounds: np.ndarray) -> np.ndarray:
+        """Windows of one length, from rows of first sample and end: (windows, channels, samples)."""
+        windows = sliding_window_view(self.values, bounds[0, 1] - bounds[0, 0], axis=1)
+        return np.ascontiguousarray(np.moveaxis(windows, 1, 0)[bounds[:, 0]])
 
 
 def align(

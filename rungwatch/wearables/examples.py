@@ -86,14 +86,14 @@ def make_examples(study: Study, progress: Progress = silent) -> tuple[Examples, 
         )
     activity = np.concatenate([part.activity for part in parts])
     notes = _about_activities(study, Counter(activity.tolist()))
-    width = recipe.describe(parts[0].stretch, parts[0].bounds[:1]).shape[1]
+    width = recipe.describe(parts[0].stretch.cut(parts[0].bounds[:1])).shape[1]
     weight = _thinning(activity, MOST_FEATURE_CELLS // width)
     if not weight.all():
         notes.append(f"To save memory, {np.count_nonzero(weight)} of {len(weight)} windows are used.")
     features, row = np.empty((np.count_nonzero(weight), width), np.float32), 0
 
     def describe(stretch: Stretch, bounds: np.ndarray, first: int) -> None:
-        features[first : first + len(bounds)] = recipe.describe(stretch, bounds)
+        features[first : first + len(bounds)] = recipe.describe(stretch.cut(bounds))
 
     jobs, times, recordings = [], [], []
     weights = np.split(weight, np.cumsum([len(part.bounds) for part in parts[:-1]], dtype=int))

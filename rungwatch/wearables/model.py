@@ -9,7 +9,6 @@ import numpy as np
 from rungwatch.errors import RungwatchError
 from rungwatch.storage import damaged, read_archive, write_archive
 from rungwatch.version import __version__
-from rungwatch.wearables.alignment import Stretch
 from rungwatch.wearables.channels import Channel
 from rungwatch.wearables.classifiers.fitted import Classifier, put_together, taken_apart
 from rungwatch.wearables.recipe import FEWEST_SAMPLES, Recipe
@@ -59,8 +58,7 @@ def load_model(path: str | Path) -> WearableModel:
         classifier = put_together(header["classifier"], arrays)
         model = WearableModel(Settings(**header["settings"]), recipe, classifier, *lists)
         length = FEWEST_SAMPLES if recipe.by_span else recipe.length
-        still = Stretch(0, recipe.rate, np.ones((len(channels), length), np.float32))
-        chances = classifier(recipe.describe(still, np.array([[0, length]])))
+        chances = classifier(recipe.describe(np.ones((1, len(channels), length), np.float32)))
         if chances.shape != (1, len(model.classes)) or not np.isfinite(chances).all():
             raise ValueError("its parts do not fit together")
     except (ArithmeticError, AttributeError, LookupError, RungwatchError, TypeError, ValueError) as error:

@@ -127,7 +127,7 @@ def _prediction(
     recipe = model.recipe
 
     def classify(stretch: Stretch, bounds: np.ndarray) -> np.ndarray:
-        return model.classifier(recipe.describe(stretch, bounds))
+        return model.classifier(recipe.describe(stretch.cut(bounds)))
 
     cut = [(stretch, bounds) for stretch in aligned.stretches if len(bounds := recipe.windows(stretch))]
     jobs = [partial(classify, s, bounds[block]) for s, bounds in cut for block in recipe.blocks(len(bounds))]

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from rungwatch.errors import RungwatchError
 from rungwatch.wearables import units
@@ -123,11 +122,8 @@ class Recipe:
         size = 1 if self.by_span else _BLOCK_SAMPLES // self.length
         return [slice(first, first + size) for first in range(0, count, size)]
 
-    def describe(self, stretch: Stretch, bounds: np.ndarray) -> np.ndarray:
-        """The features of one block of windows."""
-        length = bounds[0, 1] - bounds[0, 0]
-        windows = np.moveaxis(sliding_window_view(stretch.values, length, axis=1), 1, 0)[bounds[:, 0]]
-        windows = np.ascontiguousarray(windows)
+    def describe(self, windows: np.ndarray) -> np.ndarray:
+        """The features of one block of windows, (windows, channels, samples)."""
         if self.preset == "default":
             features = self._default(windows)
         elif self.preset == "coniot":

@@ -9,9 +9,10 @@ from typing import Protocol
 import numpy as np
 
 from rungwatch.errors import RungwatchError
-from rungwatch.wearables.channels import Channel, parse_channel, places_of, triple
+from rungwatch.wearables.channels import AXES, Channel, parse_channel, places_of
 
 LARGEST_READING = 1e12
+LONGEST_ZEROS = 2.0
 LONGEST_DISORDER = 2.0
 """Seconds by which a row may come late, as radio packets do."""
 
@@ -80,12 +81,17 @@ def on_clock(time: np.ndarray, columns: Mapping[Channel, np.ndarray], name: str)
     """Put rows in order and leave out empty cells. A channel with no readings is left out too."""
     rows, time = _in_order(time, name)
     shared, signals = Clock(time), {}
-    dropouts = _dropouts(columns)
+    axes = {place: [Channel(place, "acc", axis) for axis in AXES] for place in places_of(columns)}
+    dropouts = {
+        place: _dropouts(time, [columns[axis][rows] for axis in own])
+        for place, own in axes.items()
+        if all(axis in columns for axis in own)
+    }
     for channel, column in columns.items():
         values = column[rows]
         is_read = np.abs(values) < LARGEST_READING
         if channel.sensor == "acc" and channel.place in dropouts:
-            is_read &= ~dropouts[channel.place][rows]
+            is_read &= ~dropouts[channel.place]
         if not is_read.any():
             continue
         signal = Signal(shared, values) if is_read.all() else Signal(Clock(time[is_read]), values[is_read])
@@ -93,11 +99,13 @@ def on_clock(time: np.ndarray, columns: Mapping[Channel, np.ndarray], name: str)
     return signals
 
 
-def _dropouts(columns: Mapping[Channel, np.ndarray]) -> dict[str, np.ndarray]:
-    """Loggers write zeros for a sensor that has dropped out. A worn accelerometer never reads 0, 0, 0."""
-    axes = {place: triple(list(columns), place, "acc") for place in places_of(columns)}
-    values = list(columns.values())
-    return {place: np.all([values[at] == 0 for at in rows], 0) for place, rows in axes.items() if rows}
+def _dropouts(time: np.ndarray, axes: Sequence[np.ndarray]) -> np.ndarray:
+    """Loggers write zeros for a sensor that has dropped out. A worn accelerometer never stays at 0, 0, 0."""
+    is_zero = np.all([values == 0 for values in axes], axis=0)
+    firsts, afters = np.flatnonzero(np.diff(is_zero, prepend=False, append=False)).reshape(-1, 2).T
+    is_long = time[afters - 1] - time[firsts] > LONGEST_ZEROS
+    is_zero[is_zero] = np.repeat(is_long, afters - firsts)
+    return is_zero
 
 
 def _in_order(time: np.ndarray, name: str) -> tuple[np.ndarray | slice, np.ndarray]:

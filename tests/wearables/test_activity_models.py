@@ -43,7 +43,8 @@ def test_the_discriminant_is_the_textbook_one_whichever_way_it_is_solved(width):
     features = np.random.default_rng(0).normal(size=(40, width)) + classes[:, None]
     means = np.array([features[classes == kind].mean(0) for kind in (0, 1)])
     within = np.cov((features - means[classes]).T, ddof=0)
-    ridge = default.LEAST_RIDGE * np.diag(np.diag(within) + default.LEAST_VARIANCE)
+    deviation = np.sqrt(np.diag(within) + default.LEAST_VARIANCE)
+    ridge = default.LEAST_RIDGE * np.diag(deviation * deviation.mean())
     expected = (
         np.linalg.solve(within + ridge, means.T) * (1 + default.LEAST_RIDGE) / default.LEAST_TEMPERATURE
     )
@@ -65,6 +66,13 @@ def test_models_stored_in_format_1_still_answer_as_they_did(name):
     expected = json.loads((STORED / "answers.json").read_text())[name]
     assert prediction.windows["label"].to_list() == expected["label"]
     assert prediction.windows["score"].to_list() == pytest.approx(expected["score"], abs=0.01)
+
+
+def test_the_default_features_are_those_that_stored_models_learned_from():
+    recipe = wearables.load_model(STORED / "default.rwm").recipe
+    (stretch,) = recipe.align(wearables.read_signals(STORED / "shift.csv.gz")).stretches
+    features = recipe.describe(stretch.cut(recipe.windows(stretch)[:1]))[0, ::37]
+    assert features == pytest.approx(json.loads((STORED / "answers.json").read_text())["features"], abs=0.03)
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,12 @@ def test_gaps_stay_gaps(hole):
     assert [(s.start, round(s.end, 1)) for s in stretches] == [(0, 10), (20, 30)]
 
 
+def test_a_moment_of_zeros_is_no_gap():
+    reading = np.repeat([1.0, 0, 1], 25)
+    signals = Signals.from_arrays("a", np.arange(75) / 25, {f"wrist_acc_{axis}": reading for axis in "xyz"})
+    assert len(signals.channels[X].values) == 75
+
+
 def test_lowering_the_rate_keeps_movement_and_removes_vibration():
     time = np.arange(0, 10, 1 / 103)
     signals = Signals.from_arrays(

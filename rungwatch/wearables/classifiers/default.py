@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from rungwatch.wearables.classifiers.fitted import Classifier, Linear, LinearWithForest, Squashed, squash
 from rungwatch.wearables.classifiers.standard import as_forest
 
-RIDGE_A_FEATURE = 2e-4
+RIDGE_A_FEATURE = 1e-4
 LEAST_RIDGE = 0.2
 LEAST_VARIANCE = 0.01
 TEMPERATURE_A_FEATURE = 0.013
@@ -37,8 +37,9 @@ def _discriminant(features: np.ndarray, classes: np.ndarray) -> Linear:
     means = np.array([features[classes == number].mean(0) for number in range(classes.max() + 1)])
     for number, mean in enumerate(means):
         features[classes == number] -= mean
-    # Features that vary little within classes are held back least.
-    spread = np.sqrt(np.einsum("wf,wf->f", features, features) / count + LEAST_VARIANCE)
+    # The ridge on a feature grows with its standard deviation within classes.
+    deviation = np.sqrt(np.einsum("wf,wf->f", features, features) / count + LEAST_VARIANCE)
+    spread = np.sqrt(deviation * deviation.mean())
     features /= spread
     means /= spread
     strength = max(RIDGE_A_FEATURE * width, LEAST_RIDGE)

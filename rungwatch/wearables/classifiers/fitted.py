@@ -118,14 +118,14 @@ class Regrouped(Classifier):
 
 @dataclass(frozen=True, eq=False)
 class LinearWithForest(Classifier):
-    """The product of their opinions. The forest's counts half, and cannot rule a class out."""
+    """The product of their opinions. The forest's counts a quarter, and cannot rule a class out."""
 
     linear: Classifier
     forest: Classifier
     doubt: np.ndarray
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        odds = self.linear(features) * np.sqrt(self.forest(features) + self.doubt)
+        odds = self.linear(features) * (self.forest(features) + self.doubt) ** 0.25
         return odds / odds.sum(1, keepdims=True)
 
 

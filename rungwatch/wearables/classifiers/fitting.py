@@ -15,12 +15,15 @@ from rungwatch.wearables.settings import Settings
 
 # The papers' settings stop a network before it converges. Filters are not safe to set inside threads.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
+_PLENTY = 2000
 _UNSCALED = ("forest", "extra_trees", "tree", "adaboost", "xgboost")
 
 
 def fit(examples: Examples, settings: Settings, classes: Sequence[str]) -> fitted.Classifier:
     """A classifier with a column for each of `classes`, whether or not the examples show it."""
-    name, features, truth = settings.classifier or "default", examples.features, examples.truth(settings)
+    name = settings.classifier or "default"
+    examples = _without_repeats(examples) if name == "default" else examples
+    features, truth = examples.features, examples.truth(settings)
     if name == "default" and settings.target != "person":
         # A task is several activities, which are easier to learn one by one.
         activities = np.unique(examples.activity)
@@ -32,6 +35,14 @@ def fit(examples: Examples, settings: Settings, classes: Sequence[str]) -> fitte
         task = _fit(name, features[~is_idle], truth[~is_idle], classes)
         return fitted.TwoStages(np.array(classes.index(NON_PRODUCTIVE)), gate, task)
     return _fit(name, features, truth, classes)
+
+
+def _without_repeats(examples: Examples) -> Examples:
+    """Windows that overlap by three quarters repeat each other. Half of them teach as much, far sooner."""
+    steps, lengths = np.diff(examples.start), examples.end - examples.start
+    if len(examples) > _PLENTY and np.median(np.abs(steps)) <= np.median(lengths) / 4:
+        return examples[np.arange(0, len(examples), 2)]
+    return examples
 
 
 def _fit(name: str, features: np.ndarray, truth: np.ndarray, classes: Sequence[object]) -> fitted.Classifier:
