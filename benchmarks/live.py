@@ -1,7 +1,8 @@
-"""Monitoring: the cost of six people at 30 fps, and memory over an accelerated day. All simulated."""
+"""Monitoring: the cost of six people at 30 fps, alert delay, and memory over a day. All simulated."""
 
 import argparse
 import itertools
+import json
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,7 @@ from rungwatch import (
     load_model,
     monitor,
 )
+from rungwatch.capture.sensors.replay import Replay
 from rungwatch.capture.simulator import SAFE, simulate, study, together
 from rungwatch.live.dashboard import showing
 from rungwatch.live.height import HeightWatch
@@ -85,6 +87,27 @@ def real_time(model: Model, folder: Path, seconds: float, is_full: bool) -> str:
     return f"{(cpu[-1] - cpu[0]) / (wall[-1] - wall[0]):11.1%}  {median:9.2f} ms  {late:12.2f} ms"
 
 
+def promptness(model: Model, folder: Path) -> str:
+    """How many alerts each unsafe action of some new workers got, and when the first came."""
+    counts, delays, false_alarms = [], [], 0
+    for worker in range(101, 111):
+        session, events = simulate(worker), folder / f"{worker}.csv"
+        monitor(model, Replay(session.recording.source, [session.recording], speed=0), events=events)
+        log = map(json.loads, events.with_suffix(".jsonl").read_text().splitlines())
+        alerts = [entry for entry in log if entry.get("alert") and "label" in entry]
+        for action in (action for action in session.actions if action.label not in SAFE):
+            own = [a for a in alerts if action.start <= (a["start"] + a["end"]) / 2 <= action.end]
+            alerts = [alert for alert in alerts if alert not in own]
+            counts.append(len(own))
+            delays += [alert["time"] - action.end for alert in own[:1]]
+        false_alarms += len(alerts)
+    return (
+        f"{len(counts)} unsafe actions: {counts.count(1)} had one alert, {counts.count(0)} none; "
+        f"{false_alarms} false alarms.\n{np.mean(np.less(delays, 0)):.0%} of the alerts came before "
+        f"the action's end, and the latest {max(delays):.2f} s after it."
+    )
+
+
 def coming_and_going(hours: float, step: float) -> Iterator[Recording]:
     """Visits by one to six people, each under a new name and cut off anywhere, even at height."""
     random = np.random.default_rng(0)
@@ -137,6 +160,7 @@ def main() -> None:
             print(f"{'':34}of one core  median frame  99th percentile")
             for name, is_full in (("events and alerts", False), ("with a recording and an open page", True)):
                 print(f"{name:34}{real_time(model, Path(folder), given.seconds, is_full)}", flush=True)
+        print(f"\n{promptness(model, Path(folder))}", flush=True)
         if given.hours:
             day, page = Day(given.hours, given.step), Dashboard(port=0, on_open=len)
             shift = monitor(model, day, events=Path(folder, "day.csv"), dashboard=page)
