@@ -35,6 +35,7 @@ _NAMES_BY_MODULE = {
     "review.report": "write_evaluation_report write_model_report write_scan_report",
     "templates.classic.options": "ClassicOptions",
     "workflows.archive": "scan",
+    "workflows.clips": "write_clips",
     "workflows.coverage": "coverage_frame",
     "workflows.evaluation_file": "write_evaluation",
     "workflows.event_files": "events_frame read_events write_events",
