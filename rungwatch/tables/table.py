@@ -1,6 +1,7 @@
 """What every kind of table offers: named columns, read as numbers or text."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +29,8 @@ _WORD_BREAK = re.compile(
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """One spelling for `LeftShoulderX`, `Left Shoulder x` and `left_shoulder.X`: `left_shoulder_x`."""
-    return "_".join(re.findall(r"[^\W_]+", _WORD_BREAK.sub(" ", name).casefold()))
+    words = _WORD_BREAK.sub(" ", unicodedata.normalize("NFKC", name))
+    return "_".join(re.findall(r"[^\W_]+", words.casefold()))
 
 
 class Table(ABC):

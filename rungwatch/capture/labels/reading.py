@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.labels import audacity, boris, clips, table
@@ -43,7 +44,8 @@ def read_label_files(paths: LabelPaths, options: ReadOptions = DEFAULT_OPTIONS) 
     for file in files:
         for at, row in enumerate(file.labels):
             if row.subject:
-                file.labels[at] = replace(row, subject=spellings.setdefault(folded(row.subject), row.subject))
+                subject = spellings.setdefault(folded(row.subject), normalize("NFKC", row.subject))
+                file.labels[at] = replace(row, subject=subject)
     return files
 
 
