@@ -41,6 +41,19 @@ def test_other_containers_are_read_whole_and_not_taken_for_damaged(tmp_path, nam
     assert video.problem() is None
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts", ".avi", ".flv"])
+def test_sound_that_outlasts_the_picture_is_not_taken_for_a_cut(tmp_path, suffix):
+    def add_sound(stream):
+        sound = stream.container.add_stream("aac", 44100, layout="mono")
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 3 * 44100), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 44100, 0
+        stream.container.mux([*sound.encode(silence), *sound.encode()])
+
+    video = VideoFile(film(tmp_path / f"a{suffix}", walker, 1, prepare=add_sound))
+    assert len(list(video.frames())) == 15
+    assert video.problem() is None
+
+
 def test_a_bare_stream_says_what_rate_was_assumed_and_takes_another(tmp_path):
     path = film(tmp_path / "a.h264", walker, 2)
     assert "15 frames a second were assumed" in describe_video(path, ReadOptions()).source.notes[0]
@@ -96,10 +109,9 @@ def test_a_cut_off_video_yields_its_start_and_fails_a_scan(tmp_path, stack, ladd
     with av.open(path) as container:
         cut = next(p.pos + p.size // 2 for n, p in enumerate(container.demux()) if n >= 45 and p.is_keyframe)
     path.write_bytes(path.read_bytes()[:cut])
-    for _ in ("estimated", "cached"):
-        recording = read_recording(path)
-        assert 2.5 < recording.of("1").time[-1] < 3.5
-        assert re.search(r"cut off: it stops at (2\.9|3\.\d) s", recording.source.notes[-1])
+    recording = read_recording(path)
+    assert 2.5 < recording.of("1").time[-1] < 3.5
+    assert re.search(r"cut off: it stops at (2\.9|3\.\d) s", recording.source.notes[-1])
     (scanned,) = scan(ladder_model, path, keep_going=True)
     assert "cut off" in scanned.error
     assert scanned.in_view > 2

@@ -130,7 +130,9 @@ class VideoFile:
         with suppress(KeyError, ValueError):
             hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
             return 3600 * hours + 60 * minutes + seconds - self.origin
-        return container.duration / av.time_base - self.origin if container.duration else None
+        if container.duration and not container.streams.audio:
+            return container.duration / av.time_base - self.origin
+        return None
 
     def _packets(self, container: av.container.InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
         """The stream's packets, restamped where their clock restarts or is missing."""

@@ -6,11 +6,12 @@ where to look. So moving patches that nobody accounts for are offered to the pos
 
 import math
 from dataclasses import dataclass
+from itertools import cycle
 
 import cv2
 import numpy as np
 
-from rungwatch.capture.video.boxes import cells, with_trail
+from rungwatch.capture.video.boxes import cells, centre, with_trail
 from rungwatch.capture.video.search import CHANGED_LEVELS, CHANGED_PIXELS, REST, Allowance
 
 MEMORY = 0.5
@@ -20,7 +21,7 @@ STIRRING = 0.03
 """The share of a box that moves when somebody in it does."""
 _JOIN = np.ones((7, 5), np.uint8)
 """Joins the pieces that rails and rungs cut a person into."""
-_GROWTHS = (1.0, 1.0, 1.8)
+_GROWTHS = (1.0, 1.8, 1.0)
 """Every third patch is taken for a part of a person, as an arm may move alone."""
 
 
@@ -43,7 +44,7 @@ class Motion:
         self._scene = thumbnail.astype(np.float32)
         self._offered_at = np.full(thumbnail.shape, time - 1)
         self._time = self._guessed_at = time
-        self._guesses, self._allowance = 0, Allowance(GUESSES_PER_SECOND)
+        self._growths, self._allowance = cycle(_GROWTHS), Allowance(GUESSES_PER_SECOND)
 
     def update(self, time: float, thumbnail: np.ndarray) -> Movement:
         change = cv2.absdiff(thumbnail, cv2.convertScaleAbs(self._scene))
@@ -56,22 +57,30 @@ class Motion:
         is_due = self._time - self._guessed_at >= REST and self._allowance.left(self._time)
         if not is_due or cv2.countNonZero(movement.mask) < CHANGED_PIXELS:
             return None
-        self._guessed_at, unexplained = self._time, movement.mask.copy()
-        for box in known:
-            unexplained[cells(with_trail(box), self._scale)] = 0
-        joined = cv2.morphologyEx(unexplained, cv2.MORPH_CLOSE, _JOIN)
-        left, top, width, height, area = cv2.connectedComponentsWithStats(joined)[2][1:].T
-        side = np.maximum(width, height)
-        # Thin lines are edges that a shaking camera shifts.
-        solid = (side >= 0.6 * shortest * self._scale) & (area >= 0.08 * side**2) & (width < 2.5 * height)
-        if not solid.any():
+        self._guessed_at = self._time
+        patches = _patches(movement, known, shortest)
+        if not patches:
             return None
-        waited = self._time - self._offered_at[top + height // 2, left + width // 2]
-        best = np.argmax(solid * waited * np.sqrt(area))
-        middle = np.array([left + width / 2, top + height / 2])[:, best] / self._scale
-        reach = np.array([width[best], height[best]]) / 2 / self._scale
-        self._offered_at[cells(np.concatenate([middle - reach, middle + reach]), self._scale)] = self._time
-        self._guesses += 1
+        box, _ = max(patches, key=lambda patch: self._waited(patch[0]) * math.sqrt(patch[1]))
+        self._offered_at[cells(box, self._scale)] = self._time
         self._allowance.spend()
-        reach = np.maximum(reach * _GROWTHS[self._guesses % len(_GROWTHS)], [0, shortest / 2])
-        return np.concatenate([middle - reach, middle + reach])
+        reach = np.maximum((box[2:] - box[:2]) / 2 * next(self._growths), [0, shortest / 2])
+        return np.concatenate([centre(box) - reach, centre(box) + reach])
+
+    def _waited(self, box: np.ndarray) -> float:
+        column, row = (centre(box) * self._scale).astype(int)
+        return self._time - self._offered_at[row, column]
+
+
+def _patches(movement: Movement, known: list[np.ndarray], shortest: float) -> list[tuple[np.ndarray, int]]:
+    """The box and the area of each moving patch that could be a newcomer."""
+    unexplained = movement.mask.copy()
+    for box in known:
+        unexplained[cells(with_trail(box), movement.scale)] = 0
+    joined = cv2.morphologyEx(unexplained, cv2.MORPH_CLOSE, _JOIN)
+    left, top, width, height, area = cv2.connectedComponentsWithStats(joined)[2][1:].T
+    side = np.maximum(width, height)
+    # Thin lines are edges that a shaking camera shifts.
+    solid = (side >= 0.6 * shortest * movement.scale) & (area >= 0.08 * side**2) & (width < 2.5 * height)
+    boxes = np.column_stack([left, top, left + width, top + height]) / movement.scale
+    return list(zip(boxes[solid], area[solid].tolist(), strict=True))

@@ -10,6 +10,7 @@ import numpy as np
 
 from rungwatch.capture.options import ReadOptions
 from rungwatch.capture.tracking import Tracker
+from rungwatch.capture.video import CUT_OFF
 from rungwatch.capture.video.cache import Bookmark, PoseCache
 from rungwatch.capture.video.finder import PoseFinder
 from rungwatch.capture.video.follower import Rows
@@ -53,7 +54,9 @@ def _parts(
             if bookmark.next_time is None:
                 return
     for index, (rows, after) in enumerate(_estimate(video, options, bookmark, progress), done):
-        yield rows, after, cache is None or cache.store(index, rows, after)
+        # A network drive that drops out looks like a cut-off file, and that must not be remembered.
+        is_final = not (after.problem or "").startswith(CUT_OFF)
+        yield rows, after, cache is None or not is_final or cache.store(index, rows, after)
 
 
 def _estimate(
@@ -66,7 +69,7 @@ def _estimate(
     decoded = ((time, Picture(frame, video.lens)) for time, frame in frames)
     part: list[tuple[float, np.ndarray]] = []
     with closing(made_ahead(decoded, FRAMES_AHEAD)) as pictures:
-        for _, minute in groupby(pictures, lambda timed: max(timed[0], 0) // PART_SECONDS):
+        for _, minute in groupby(pictures, lambda timed: timed[0] // PART_SECONDS):
             first = next(minute)
             if part:
                 yield Rows.of(part), Bookmark(first[0], followed, list(video.damaged_at))
