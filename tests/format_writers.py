@@ -1,10 +1,12 @@
 """One motion, written as each tool would write it. The joint orders do not come from the product."""
 
 import json
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import xlsxwriter
 from scipy.spatial.transform import Rotation
 
 from rungwatch.skeleton.body import BODY_JOINTS
@@ -110,7 +112,9 @@ def parquet(body, folder):
 
 
 def workbook(body, folder):
-    table_frame(body).write_excel(folder / "table.xlsx", position="B3")
+    with xlsxwriter.Workbook(folder / "table.xlsx") as book:
+        book.set_properties({"created": datetime(2026, 1, 1)})  # The same bytes on every run.
+        table_frame(body).write_excel(book, position="B3")
     return folder / "table.xlsx"
 
 

@@ -17,6 +17,12 @@ from rungwatch.tables.table import BATCH_CELLS, SAMPLE_ROWS, HeaderTest, Table, 
 MAX_PARQUET_ROWS = 200_000_000
 MAX_WORKBOOK_BYTES = 2**30
 MAX_SHEET_CELLS = 30_000_000
+_FAILURES: tuple[type[BaseException], ...] = (
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    EOFError,
+    OSError,
+)
 
 
 class ParquetTable(Table):
@@ -126,7 +132,7 @@ def _extent(sheet: IO[bytes]) -> tuple[int, int]:
 
 @contextmanager
 def _failing_as(path: str | Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
-    caught = (pl.exceptions.PolarsError, pl.exceptions.PanicException, EOFError, OSError, *errors)
+    caught = _FAILURES + errors
     try:
         yield
     except caught as error:
