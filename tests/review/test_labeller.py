@@ -50,7 +50,7 @@ def test_a_recording_is_labelled_trained_on_and_its_report_reviewed(
     assert [span.label for span in verdicts.actions] == ["reach_side"]
 
 
-def test_labelling_a_part_leaves_the_rest_unreviewed(labeller, shift, session, mark, saved):
+def test_labelling_a_part_leaves_the_rest_unreviewed(labeller, shift, session, mark, seek, saved):
     page = labeller(shift, classes=["reach"])
     end = round(session.recording.duration, 1)
     assert not (shift.parent / "labels.csv").exists()
@@ -59,8 +59,9 @@ def test_labelling_a_part_leaves_the_rest_unreviewed(labeller, shift, session, m
     mark(20, 25, "n")
     mark(22, 23, "?")
     assert spans(saved())[2:] == [("?", 12, 20), ("?", 22, 23), ("?", 25, end)]
+    seek(24)
     page.keyboard.press("u")
-    assert spans(saved()) == [("reach", 10, 12), ("?", 25, end)]
+    assert spans(saved()) == [("reach", 10, 12), ("?", 22, 23), ("?", 25, end)]
 
 
 def test_a_label_is_moved_renamed_deleted_and_brought_back(labeller, shift, mark, seek, saved):

@@ -196,7 +196,7 @@ const actions = {
   backspace: () => chosen?.row && refuse(),
   n: () => onMarked((during) => marking.review(during)),
   "?": () => onMarked((during) => marking.unreview(during)),
-  u: () => marking.review({ start: marking.recording.start - 1, end: player.time }),
+  u: () => marking.reviewUpTo(player.time),
   j: () => view.list.move(1),
   k: () => view.list.move(-1),
   p: nextPerson,
@@ -226,7 +226,7 @@ onChange("new-class", async (text) => {
   drawClasses();
   if (range.start != null) label(name);
 });
-byId("all-reviewed").onclick = () => marking.review({ start: -Infinity, end: Infinity });
+byId("all-reviewed").onclick = () => marking.reviewUpTo(Infinity);
 byId("rescue").onclick = () => {
   const rows = [...sheets].flatMap(([number, sheet]) => sheet.rows.map((row) => ({ ...row, recording: paths[number] })));
   download("rescued-labels.csv", labelsTable(rows));

@@ -6,6 +6,7 @@ import { MIN_OVERLAP, uncovered, UNREVIEWED, withReviewed, withUnreviewed } from
 export class Marking {
   #subjects = new Map();
   #read = {};
+  #leftOut = [];
 
   /** `saved` is the recording's SavedRows, and `subject` is who performs where they do not say. */
   constructor(recording, saved, subject) {
@@ -93,10 +94,18 @@ export class Marking {
   }
 
   review(range) {
+    this.#leftOut = this.#leftOut.flatMap((other) => uncovered(other, [range]));
     this.#save(withReviewed(this.rows, this.recording, range));
   }
 
+  /** Everything before a time is reviewed, except what the user has just chosen to leave out. */
+  reviewUpTo(end) {
+    const ranges = uncovered({ start: this.recording.start - 1, end }, this.#leftOut);
+    this.#save(ranges.reduce((rows, range) => withReviewed(rows, this.recording, range), this.rows));
+  }
+
   unreview(range) {
+    this.#leftOut.push(range);
     this.#save(withUnreviewed(this.rows, range));
   }
 
