@@ -5,6 +5,7 @@ import contextlib
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from starlette.requests import Request
@@ -12,13 +13,14 @@ from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Route
 
 from rungwatch.errors import RungwatchError
+from rungwatch.live.feed import TICK
 from rungwatch.live.station import Station
 from rungwatch.review.motion import encode_motion
 from rungwatch.review.pages import render_page
 from rungwatch.review.server import LOOPBACK, is_loopback, serve
 
 USUAL_PORT = 8417
-UPDATES_PER_SECOND = 12
+SECONDS_BETWEEN_UPDATES = 0.08
 MIN_TOKEN_LENGTH = 12
 
 
@@ -116,4 +118,14 @@ class _Page:
             if is_last:
                 update["state"] = "stopped"
             yield b"data: " + JSONResponse(update).body + b"\n\n"
-            await asyncio.sleep(1 / UPDATES_PER_SECOND)
+            await self._next_turn()
+
+    async def _next_turn(self) -> None:
+        """An update that is made just after one frame does not hold up the next."""
+        await asyncio.sleep(SECONDS_BETWEEN_UPDATES)
+        is_free = asyncio.Event()
+        self._station.after_frame.append(
+            partial(asyncio.get_running_loop().call_soon_threadsafe, is_free.set)
+        )
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(is_free.wait(), TICK)

@@ -4,7 +4,8 @@ import ctypes
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,6 +49,8 @@ class Station:
         self.first_time: float | None = None
         self.last_time = 0.0
         """Of the frames so far, on the stream's clock."""
+        self.after_frame: deque[Callable[[], object]] = deque(maxlen=1000)
+        """Each is called once, when the next frame has been dealt with and there is time to spare."""
         self._aim = AimWatch()
         self._heard_at = self._checked_at = time.monotonic()
         self._reminded_at = self._warned_at = -math.inf
@@ -90,6 +93,8 @@ class Station:
                 self._receive(item)
             yield item
             self.outputs.between_frames()
+            while self.after_frame:
+                self.after_frame.popleft()()
             if time.monotonic() - self._checked_at > TICK:
                 self._check_outputs()
                 if self.has_frames and not self._announcer.faults.keys() & {"sparse", "view"}:
