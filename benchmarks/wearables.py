@@ -1,6 +1,7 @@
 """Classifying 8 hours of three simulated 100 Hz sensors, from CSV to labels, beside aeon's MiniRocket."""
 
 import argparse
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -49,13 +50,20 @@ def main() -> None:
             # Training also fills both programs' caches of compiled kernels.
             run(*program, "train", labels, "-o", folder / "model")
             run(*program, "predict", folder / "model", folder / "worker0.csv", "-o", windows)
+            before = sum(os.times()[2:4])  # Of child processes. Windows reports none.
             cost = run(*program, "predict", folder / "model", shift, "-o", windows)
+            cpu = sum(os.times()[2:4]) - before
             found, ours = pl.read_csv(windows), ours or cost.seconds
             truth = done[((found["start"] + found["end"]) / 2 // BOUT).cast(int)]
             right = (found["label"].to_numpy() == truth).mean()
-            figures = f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}", f"{cost.seconds / ours:.1f}x"
+            figures = (
+                f"{cost.seconds:.1f}",
+                f"{cpu:.1f}",
+                f"{cost.megabytes:.0f}",
+                f"{cost.seconds / ours:.1f}x",
+            )
             rows.append([title, len(found), f"{right:.3f}", *figures])
-    say_table(["program", "windows", "right", "seconds", "MB", "against ours"], rows)
+    say_table(["program", "windows", "right", "seconds", "CPU s", "MB", "against ours"], rows)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +62,8 @@ def evaluate(
         caveats.append(
             "Shuffling tests on people and moments that were learned from, so its figures flatter."
         )
+    if tables and asked.preset == "coniot" and not asked.classifier and not find_spec("xgboost"):
+        notes.append('XGBoost is left out. To add it, run: pip install ".[xgboost]"')
     return Evaluation(
         study.settings,
         study.recipe,

@@ -1,7 +1,7 @@
 """The two pages: what workers did, and how accurate a method is."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,7 @@ def write_activity_page(
         totals={k: sum(getattr(s, k) for s in sheets) for k in ("observed", "unobserved", "not_recommended")},
         flagged=model.not_recommended,
         recordings=len(predictions),
+        is_utc=any(p.zero and p.zero.tzinfo is UTC for p in predictions),
         method=wording.method(model.settings, model.recipe),
         notes=[note.replace(p.recording, titles[p.recording]) for p in predictions for note in p.notes],
     )

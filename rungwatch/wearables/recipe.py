@@ -94,6 +94,12 @@ class Recipe:
         if self.preset == "coniot":
             stretches = [replace(s, values=papers.low_pass(s.values, self.rate)) for s in stretches]
         notes = [f"{signals.name}: {note}" for note in signals.notes]
+        periods = [signals.channels[c].clock.period for c in self.channels if c.sensor in ("acc", "gyro")]
+        if periods and (slowest := 1 / max(periods)) < 0.7 * self.rate:
+            notes.append(
+                f"{signals.name}: has {slowest:.3g} samples a second where {self.rate:g} are expected, so "
+                f"quick movement is missing and labels suffer. Train with --rate {slowest:.3g}."
+            )
         return Aligned(signals.name, signals.start, signals.end, signals.zero, stretches, notes)
 
     def normalise(self, recordings: Sequence[Aligned]) -> None:

@@ -59,6 +59,10 @@ def test_other_units_clocks_and_rates_give_the_same_labels(wrist_model, shift, c
     assert (plain.windows["label"] == changed.windows["label"]).mean() > 0.95
 
 
+def test_a_sensor_that_is_slower_than_in_training_is_reported(wrist_model, shift):
+    assert "--rate 10" in wearables.predict(wrist_model, shift(rate=10))[0].notes[0]
+
+
 def test_a_window_is_judged_by_its_own_samples(wrist_model, shift):
     whole, part = wearables.predict(
         wrist_model, [shift(rate=25), shift(lambda t: t[1100:1500], "part.csv", 25)]

@@ -63,6 +63,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("time,wrist_acc_x,Wrist Accel X\n0,1,1\n", "both hold wrist_acc_x"),
         ("time,wrist_acc_x\n0,1\n9,1\n1,1\n", "runs back from 9 s to 1 s"),
         ("time,wrist_acc_x\n", "no rows"),
+        ("time,left_shoulder_x,left_knee_x\n0,1,1\n", "holds a skeleton"),
         ("time,wrist_acc_x,hr\n0,1 g,60\n1,2 g,60\n", "'1 g' is not a number"),
     ],
 )

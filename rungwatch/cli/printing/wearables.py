@@ -28,6 +28,8 @@ def say_training(training: "Training") -> None:
 
 def say_timesheets(sheets: Sequence[Timesheet], model: WearableModel) -> None:
     _say_notes([line for sheet in sheets for prediction in sheet.predictions for line in prediction.notes])
+    if model.recipe.scales_by_worker:
+        note("Note: each worker's recordings set their range, and so should span rest and hard work.")
     for number, sheet in enumerate(sheets):
         say(f"\n{sheet.worker}" if number else sheet.worker)
         times = [(name, time, _flag(name, model)) for name, time in sheet.activities.items()]

@@ -87,6 +87,10 @@ class SensorTable:
 
 
 def _named_channels(table: Table) -> dict[Channel, str]:
+    if {"left_shoulder_x", "left_knee_x"} <= set(table.keys):
+        raise RungwatchError(
+            f"{table.path}: holds a skeleton. Leave the word 'wearables' out of the command."
+        )
     columns: dict[Channel, str] = {}
     for name, key in zip(table.names, table.keys, strict=True):
         if not key or key in _TIME_COLUMNS or _NOT_MEASURED.intersection(key.split("_")):
