@@ -58,16 +58,22 @@ def main() -> None:
         timings = []
         for _ in range(OPENINGS):
             page = browser.new_page(viewport={"width": 1366, "height": 850})
+            tools = page.context.new_cdp_session(page)
+            tools.send("Performance.enable")
             start = time.perf_counter()
             page.goto(path.as_uri())
             page.wait_for_selector("body[data-ready]")
-            timings.append((time.perf_counter() - start, page.evaluate(CHOOSE_AN_EVENT)))
+            waited = time.perf_counter() - start
+            metrics = {
+                each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]
+            }
+            timings.append((waited, metrics["ProcessTime"], page.evaluate(CHOOSE_AN_EVENT)))
             page.close()
-        opening, choosing = map(statistics.median, zip(*timings, strict=True))
+        opening, busy, choosing = map(statistics.median, zip(*timings, strict=True))
         print(f"{scans[0].recorded / 3600:.1f} simulated hours, {len(scans.events)} events")
         print(f"size                {path.stat().st_size / 1e6:6.1f} MB")
         print(f"writing it          {written:6.2f} s")
-        print(f"open until usable   {opening:6.2f} s (median of {OPENINGS})")
+        print(f"open until usable   {opening:6.2f} s (median of {OPENINGS}; {busy:.2f} s of the page's CPU)")
         print(f"choosing an event   {choosing:6.2f} s")
 
 

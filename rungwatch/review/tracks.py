@@ -11,7 +11,7 @@ from rungwatch.review.motion import encode_spans, pack
 from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.workflows.scanning import Scan
 
-MOST_CURVE_VALUES = 1_500_000
+MOST_CURVE_VALUES = 1_000_000
 """In one page. Longer scans get coarser curves, which keep each dip."""
 
 

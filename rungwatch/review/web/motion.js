@@ -22,13 +22,7 @@ export class Track {
 
   /** The number of frames at or before a time. */
   countUpTo(time) {
-    let [low, high] = [0, this.time.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.time[middle] <= time + 1e-3) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countUpTo(this.time, time + 1e-3);
   }
 
   /** The pose at a time, or null if the person is not in view. */
@@ -84,6 +78,17 @@ export class Motion {
     }
     return this.#boxes.get(key);
   }
+}
+
+/** How many of some rising numbers are at most `limit`. */
+export function countUpTo(values, limit) {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The box around flat lists of points, leaving out the odd spike. Null if there are none. */

@@ -25,16 +25,15 @@ export class RecordingTimeline {
       const classes = templates.map(({ label }) => label);
       const curves = await distanceCurves(person, classes, found(recording), labels ?? []);
       if (load !== this.#loads) return;
-      this.timeline.load({ ...extent(recording), lanes: lanes(recording), curves }, { keepView: !isNew });
+      const isLong = moment && isNew && recording.end - recording.start > LONGEST_VIEW;
+      const view = isLong ? [moment.start - LONGEST_VIEW / 4, moment.start + LONGEST_VIEW / 4] : undefined;
+      this.timeline.load({ ...extent(recording), lanes: lanes(recording), curves }, { keepView: !isNew, view });
       const options = people.map((each) => el("option", { value: each.name, selected: each === person }, `Distances of ${personName(each.name)}`));
       byId("person").replaceChildren(...options);
       byId("person").hidden = people.length < 2 || !curves.length;
       byId("timeline-name").textContent = recording.name;
     }
     Object.assign(this, { recording, person, moment });
-    if (moment && isNew && recording.end - recording.start > LONGEST_VIEW) {
-      this.timeline.setView(moment.start - LONGEST_VIEW / 4, moment.start + LONGEST_VIEW / 4);
-    }
     if (moment) this.timeline.reveal(moment.start);
     this.timeline.select(moment?.kind === "miss" ? moment.truthItem : moment);
   }

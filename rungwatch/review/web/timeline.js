@@ -2,6 +2,7 @@
 // Everything is placed in percents, so it fits any width, paper included.
 
 import { clamp, clock, el, shortcuts, svg } from "review/dom.js";
+import { countUpTo } from "review/motion.js";
 
 const COLUMNS = 1000; // Things closer together than one part in this many are drawn as one.
 const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200];
@@ -48,12 +49,12 @@ export class Timeline {
     new ResizeObserver(() => this.#drawAxis()).observe(this.axis);
   }
 
-  load({ start, end, lanes, curves = [], selected = this.#selected }, { keepView = false } = {}) {
+  load({ start, end, lanes, curves = [], selected = this.#selected }, { keepView = false, view = [-Infinity, Infinity] } = {}) {
     this.#selected = selected;
     const wasZoomed = this.view[0] > this.#data.start || this.view[1] < this.#data.end;
     this.#data = { start, end: Math.max(end, start + 0.1), lanes, curves };
     this.#rows = new Map(lanes.map((lane) => [lane, stack(lane.items, MAX_ROWS)]));
-    this.setView(...(keepView && wasZoomed ? this.view : [-Infinity, Infinity]));
+    this.setView(...(keepView && wasZoomed ? this.view : view));
   }
 
   setView(from, to) {
@@ -168,9 +169,9 @@ export class Timeline {
   #curve({ time, ratio, step = 0, truth = [], found = [] }) {
     const lowest = new Float32Array(COLUMNS + 1).fill(Infinity);
     const [from, perSecond] = [this.view[0], COLUMNS / (this.view[1] - this.view[0])];
-    for (let i = 0; i < time.length; i++) {
+    for (let i = countUpTo(time, from), last = countUpTo(time, this.view[1]); i < last; i++) {
       const column = Math.round((time[i] - from) * perSecond);
-      if (column >= 0 && column <= COLUMNS && (ratio[i] ?? NaN) < lowest[column]) lowest[column] = ratio[i];
+      if ((ratio[i] ?? NaN) < lowest[column]) lowest[column] = ratio[i];
     }
     const longestJoin = Math.max(1, (LONGEST_JOIN + step) * perSecond);
     let [d, last] = ["", -Infinity];
