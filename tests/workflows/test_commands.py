@@ -78,7 +78,7 @@ def test_a_scan_loads_none_of_the_slow_libraries(ladder_model_file, site):
     log = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "numba" in loaded
-    assert not loaded & {"sklearn", "scipy.signal", "scipy.stats", "tslearn", "matplotlib", "distributed"}
+    assert not loaded & {"sklearn", "scipy.linalg", "scipy.stats", "tslearn", "matplotlib", "distributed"}
 
 
 def test_evaluate_picks_a_sensitivity_at_which_scan_agrees(rungwatch, ladder_model_file, site, tmp_path):
@@ -125,6 +125,8 @@ def test_the_demo_leaves_a_study_that_the_other_commands_reproduce(rungwatch, tm
     assert done.stdout.count("unsafe actions (simulated):") == 2
     assert float(done.stdout.rpartition("\ntotal")[2].split()[6]) > 0.9
     assert "simulated" in (tmp_path / "demo/report.html").read_text(encoding="utf-8").lower()
-    assert pl.read_csv(tmp_path / "demo/labels.csv")["subject"].n_unique() == 8
+    assert pl.read_csv(tmp_path / "demo/labels.csv")["subject"].n_unique() == len(
+        load_model(tmp_path / "demo/model.rwm").provenance.subjects
+    )
     scanned = rungwatch("scan", "demo/model.rwm", "demo/new", cwd=tmp_path).stdout
     assert scanned.replace("\\", "/") == (tmp_path / "demo/events.csv").read_text().replace("\\", "/")

@@ -8,6 +8,7 @@ import typer
 from rungwatch.cli import choices
 from rungwatch.cli.console import note, progress_bar, say
 from rungwatch.cli.options import ReadOptions, with_read_options
+from rungwatch.cli.startup import import_numba_without_scipy
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
 
 
@@ -70,6 +71,7 @@ def evaluate(
     min_overlap = _min_overlap(overlap)
     check_outputs([output, report], [*labels, model, zones])
     spare_recordings_and_labels(output, report)
+    import_numba_without_scipy()
     with progress_bar() as progress:
         evaluation = validation.evaluate(
             labels,

@@ -11,6 +11,7 @@ import typer
 from rungwatch.cli import choices
 from rungwatch.cli.console import note, progress_bar
 from rungwatch.cli.options import ReadOptions, with_read_options
+from rungwatch.cli.startup import import_numba_without_scipy
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
 
 
@@ -69,6 +70,7 @@ def scan(
     from rungwatch.workflows.event_files import check_events_path, write_events
 
     choices.check_report_switches(report, no_names, report_video)
+    import_numba_without_scipy()
     model, files = load_model(model_file), find_recordings(inputs)
     check_outputs([output, coverage, report, journal], [model_file, zones, *files])
     spare_recordings_and_labels(output, coverage, report)
