@@ -37,6 +37,7 @@ def test_a_line_may_show_nobody(reach):
         ("time,person,head_x", "is not JSON"),
         ("[1, 2]", "expected an object"),
         ('{"time": 1717000000000}', "must be in seconds"),
+        ('{"time": "n/a"}', "must be in seconds"),
         ('{"time": 0, "keypoints": [1, 2]}', "names no joints"),
         ('{"joints": {"head": [1]}}', "coordinates"),
         ('{"joints": {"head": [100, 1600, 3000]}}', "must be metres"),

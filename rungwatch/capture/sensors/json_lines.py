@@ -62,9 +62,9 @@ class JsonLines(Sensor):
         self.source = replace(self.source, notes=(warning,) if warning else ())
 
     def _rows(self, line: dict[str, Any], arrived: float) -> Recording:
-        seconds = float(line.get("time", arrived))
-        if not abs(seconds) < MAX_SECONDS:
-            raise ValueError(f"its time must be in seconds, but is {seconds:g}")
+        seconds = _number(line, "time") if "time" in line else arrived
+        if seconds is None or abs(seconds) >= MAX_SECONDS:
+            raise ValueError(f"its time must be in seconds, but is {json.dumps(line['time'])[:40]}")
         listed = [_keyed(person) for person in line["people"]] if "people" in line else [line]
         poses = {}
         for place, person in enumerate(listed):
@@ -106,7 +106,10 @@ def _keyed(item: Any) -> dict[str, Any]:
 
 
 def _number(line: dict[str, Any], key: str) -> float | None:
-    value = np.nan if line.get(key) is None else float(line[key])
+    try:
+        value = float(line[key])
+    except (KeyError, TypeError, ValueError):
+        return None
     return value if np.isfinite(value) else None
 
 
