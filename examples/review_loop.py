@@ -51,8 +51,11 @@ rungwatch.write_labels(verdicts, "verdicts.csv")
 second = rungwatch.train(["labels.csv", "verdicts.csv"]).model
 
 others = [session(worker, SHIFT) for worker in (103, 104)]
+false_alarms = {"before": 0, "after": 0}
 for when, model in (("before", first), ("after", second)):
     for who, shifts in (("the reviewed shifts", list(site.values())), ("two other workers", others)):
         tally = rungwatch.evaluate(shifts, model).total
+        false_alarms[when] += tally.fp
         found = f"{tally.tp} of {tally.tp + tally.fn} reaches"
         print(f"{when:6} {who:20} {found}, {tally.fp} false alarms (simulated)")
+assert false_alarms["after"] <= false_alarms["before"] / 2

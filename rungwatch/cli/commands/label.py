@@ -38,7 +38,9 @@ def label(
     classes: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="Classes to offer first, on keys 1 to 9.")
     ] = None,
-    subject: Annotated[str | None, typer.Option(help="Who performs, where the labels do not say.")] = None,
+    subject: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who performs, where the labels do not say.")
+    ] = None,
     zones: choices.Zones = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in a web browser.")] = True,

@@ -32,7 +32,7 @@ function addTrajectory(player, own) {
     dot(context, at(own[0]), 3.5, "#fff", "#22303f", 1.5);
     dot(context, at(own[now]), 5, "#d9590f", "#fff", 1.5);
   };
-  player.onTime = () => stage.draw([], { box: { low: [0, 0, 0], high: corner } });
+  player.onTime = () => stage.draw([], { box: { low: [-0.15, 0, -0.15], high: corner.map((value) => value + 0.1) } });
 }
 
 const cards = [...document.querySelectorAll(".template")];
