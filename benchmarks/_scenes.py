@@ -77,6 +77,25 @@ def backdrop(samples: Path) -> np.ndarray:
     return cv2.resize(np.median(frames, axis=0).astype(np.uint8), FULL_HD)
 
 
+@dataclass(frozen=True)
+class Bars:
+    """Rails and rungs across the whole picture, so that they are in front of everybody."""
+
+    name: str
+    width: float
+    """As a share of a person's height."""
+    after: float = 0.0
+    """Seconds into a visit at which they appear."""
+
+    def cover(self, image: np.ndarray, height: float) -> None:
+        image[np.arange(image.shape[0]) % (0.17 * height) < self.width * height] = (175, 180, 180)
+        image[:, np.arange(image.shape[1]) % (0.26 * height) < self.width * height] = (150, 155, 158)
+
+
+NO_BARS, THIRD, HALF = Bars("none", 0), Bars("a third", 0.037), Bars("half", 0.06)
+HALF_LATER = Bars("half, once seen", 0.06, after=2.2)
+
+
 def staged(
     samples: Path,
     visit: Visit,
@@ -84,14 +103,14 @@ def staged(
     scale: float,
     corner: np.ndarray,
     fps: int,
-    cover: str = "",
+    bars: Bars = NO_BARS,
 ) -> Iterator[np.ndarray]:
-    """The visit at a steady rate, scaled, covered and pasted into the scene."""
+    """The visit at a steady rate, covered, scaled and pasted into the scene."""
     shown = 0
     for time, image in images(samples / visit.clip, visit.start, visit.end):
-        small = cv2.resize(
-            _covered(image, visit, cover), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
-        )
+        if time - visit.start >= bars.after:
+            bars.cover(image, visit.height)
+        small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         frame = scene.copy()
         frame[corner[1] : corner[1] + small.shape[0], corner[0] : corner[0] + small.shape[1]] = small
         while visit.start + shown / fps <= time + 1e-3:
@@ -106,12 +125,3 @@ def noisy(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     for frame in frames:
         top, left = random.integers(200, size=2)
         yield cv2.add(frame, grain[top : top + FULL_HD[1], left : left + FULL_HD[0]], dtype=cv2.CV_8U)
-
-
-def _covered(image: np.ndarray, visit: Visit, cover: str) -> np.ndarray:
-    """Rails and rungs across the whole picture, so that they are in front of everybody all the time."""
-    if cover:
-        bar = {"third": 0.037, "half": 0.06}[cover] * visit.height
-        image[np.arange(image.shape[0]) % (0.17 * visit.height) < bar] = (175, 180, 180)
-        image[:, np.arange(image.shape[1]) % (0.26 * visit.height) < bar] = (150, 155, 158)
-    return image

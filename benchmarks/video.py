@@ -40,6 +40,12 @@ ON_THE_BODY = 0.3
 """The similarity from which a pose counts as that person's."""
 JITTERS = [(0.9, 0.04), (1.1, -0.04), (1.2, 0.04), (0.95, -0.04), (1.05, 0)]
 """The zooms and shifts of the crops whose median is the reference pose."""
+STAGINGS = [
+    *((height, scenes.NO_BARS) for height in (250, 100, 60)),
+    *((height, scenes.THIRD) for height in (250, 100)),
+    *((250, bars) for bars in (scenes.HALF, scenes.HALF_LATER)),
+]
+"""How tall the people are in 1080p, and what covers them."""
 FRESH = ReadOptions(cache=False)
 
 
@@ -157,14 +163,14 @@ def reach(folder: Path, _: Model) -> None:
     scene, stack = scenes.backdrop(SAMPLES), LightStack(*load_weights("light"))
     references = {clip: read_recording(SAMPLES / clip) for clip in {visit.clip for visit in scenes.VISITS}}
     print("People pasted into noisy 1080p: the share of their frames with a pose on them, and its similarity")
-    print(f"  {'height':8}{'behind bars':14}{'Rungwatch':20}plain loop")
-    for height, cover in [(250, ""), (100, ""), (60, ""), (250, "third"), (100, "third"), (250, "half")]:
+    print(f"  {'height':8}{'behind bars':18}{'Rungwatch':20}plain loop")
+    for height, bars in STAGINGS:
         random, scores = np.random.default_rng(height), []
         for visit in scenes.VISITS:
             scale, corner = placed(visit, height, random)
-            frames = scenes.noisy(scenes.staged(SAMPLES, visit, scene, scale, corner, 10, cover))
+            frames = scenes.noisy(scenes.staged(SAMPLES, visit, scene, scale, corner, 10, bars))
             ours = read_recording(scenes.encode(folder / "staged.mp4", frames, 10), FRESH)
-            for moment, image in scenes.images(folder / "staged.mp4"):
+            for moment, image in scenes.images(folder / "staged.mp4", bars.after):
                 plain = np.reshape([stack.estimate(image, box) for box in stack.find(image)], (-1, 17, 3))
                 for pose in poses_at(references[visit.clip], visit.start + moment):
                     if quality(pose) >= SURE:
@@ -172,7 +178,7 @@ def reach(folder: Path, _: Model) -> None:
                         scores.append([similarity(p, moved, height) for p in (poses_at(ours, moment), plain)])
         on_body = [own[own >= ON_THE_BODY] for own in np.transpose(scores)]
         cells = [f"{len(own) / len(scores):4.0%}  {own.sum() / max(len(own), 1):.2f}" for own in on_body]
-        print(f"  {height:<8}{cover or 'none':14}{cells[0]:20}{cells[1]}", flush=True)
+        print(f"  {height:<8}{bars.name:18}{cells[0]:20}{cells[1]}", flush=True)
 
 
 def main() -> None:
