@@ -81,7 +81,8 @@ class Runner:
             self.progress(f"Scanned {finished} of {files} files" if len(jobs) > 1 else stage, done)
 
         with ExitStack() as stack:
-            if workers > 0 and size >= BYTES_WORTH_PROCESSES:
+            # On two cores threads are as fast, and need no time to start.
+            if workers > 1 and size >= BYTES_WORTH_PROCESSES:
                 run = stack.enter_context(worker_processes(workers))
                 tasks = [
                     partial(run, task) if table else task for task, table in zip(tasks, tables, strict=True)
