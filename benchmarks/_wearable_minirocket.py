@@ -37,7 +37,7 @@ def train(labels: Path, output: Path) -> None:
             examples.append(windows[int(row.start) : int(row.end) - WINDOW + 1])
             truth += [row.label] * len(examples[-1])
     model = make_pipeline(MiniRocket(n_jobs=-1, random_state=0), StandardScaler(), RidgeClassifier())
-    joblib.dump(model.fit(np.concatenate(examples), truth), output)
+    joblib.dump(model.fit(np.concatenate(examples), np.array(truth)), output)
 
 
 def predict(model: Path, recording: Path, output: Path) -> None:

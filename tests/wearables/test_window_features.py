@@ -109,7 +109,7 @@ def test_orientations_match_scipy(windows):
 
 def test_filter_responses_match_plain_correlation(windows):
     random = np.random.default_rng(1)
-    taps, levels = random.normal(size=(2, 2, 9)).astype(np.float32), np.float32([[-1, 0.5], [0, 2]])
+    taps, levels = random.normal(size=(2, 2, 9)).astype(np.float32), np.float32([[-1, 0.5, 1], [0, 2, -3]])
     sources, gaps = np.array([[0, 2], [1, 0]]), np.array([1, 4])
     found = kernels.shares_above(windows, taps, sources, gaps, levels)
     for w, k in np.ndindex(len(windows), 2):

@@ -3,7 +3,9 @@
 import numpy as np
 from numba import njit
 
-TAPS = 9
+TAPS, LEVELS = 9, 3
+_VECTOR = 16
+"""Loops run to a multiple of this, since a remainder would be done one sample at a time."""
 _SUMS = {"reassoc", "contract"}  # Lets sums be vectorised, and assumes nothing about NaN or infinity.
 
 
@@ -74,27 +76,30 @@ def moments(signals: np.ndarray) -> np.ndarray:
 def shares_above(
     signals: np.ndarray, taps: np.ndarray, sources: np.ndarray, gaps: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
-    """The share of each window in which each filter's output is above each of its levels.
+    """The share of each window in which each filter's output is above each of its three levels.
 
     Filter `k` adds up two signals, `sources[k]`, weighted by `taps[k]`, (2, TAPS), `gaps[k]` samples apart.
     """
-    shares = np.empty((len(signals), *levels.shape), np.float32)
-    output = np.empty(signals.shape[2], np.float32)
-    for window in range(len(signals)):
+    windows, count, length = signals.shape
+    shares = np.empty((windows, len(taps), LEVELS), np.float32)
+    padded = np.zeros((count, length + _VECTOR), np.float32)
+    for window in range(windows):
+        padded[:, :length] = signals[window]
         for k in range(len(taps)):
-            gap = np.uintp(gaps[k])
-            count = np.uintp(signals.shape[2] - (TAPS - 1) * gaps[k])
-            first, second = sources[k, 0], sources[k, 1]
-            for t in range(count):
+            outputs, (first, second) = np.int32(length - (TAPS - 1) * gaps[k]), sources[k]
+            gap = np.uintp(gaps[k])  # Unsigned, which spares a test for negative indices.
+            above_a = above_b = above_c = np.float32(0)
+            level_a, level_b, level_c = levels[k, 0], levels[k, 1], levels[k, 2]
+            for t in range(np.uintp(-(-outputs // _VECTOR) * _VECTOR)):
                 total = np.float32(0)
                 for tap in range(TAPS):
-                    at = t + np.uintp(tap) * gap  # Unsigned, which spares a test for negative indices.
-                    total += taps[k, 0, tap] * signals[window, first, at]
-                    total += taps[k, 1, tap] * signals[window, second, at]
-                output[t] = total
-            for number in range(levels.shape[1]):
-                level, above = levels[k, number], np.float32(0)
-                for t in range(count):
-                    above += np.float32(output[t] > level)
-                shares[window, k, number] = above / count
+                    at = t + np.uintp(tap) * gap
+                    total += taps[k, 0, tap] * padded[first, at]
+                    total += taps[k, 1, tap] * padded[second, at]
+                is_inside = np.int32(t) < outputs
+                above_a += np.float32(is_inside & (total > level_a))
+                above_b += np.float32(is_inside & (total > level_b))
+                above_c += np.float32(is_inside & (total > level_c))
+            shares[window, k, 0], shares[window, k, 1] = above_a / outputs, above_b / outputs
+            shares[window, k, 2] = above_c / outputs
     return shares

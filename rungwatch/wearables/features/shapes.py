@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from rungwatch.wearables.features.kernels import TAPS, shares_above
+from rungwatch.wearables.features.kernels import LEVELS, TAPS, shares_above
 from rungwatch.wearables.features.summaries import joined, standardised
 
 FILTERS = 320
-LEVELS = 3
 _LOWEST_G, _HIGHEST_G = 0.003, 0.4
 _GAPS = (0.04, 0.08, 0.12, 0.2)
 """Seconds between a filter's taps."""
