@@ -138,12 +138,13 @@ class Day(Sensor):
 
     def __init__(self, hours: float, step: float) -> None:
         super().__init__(Source("simulated"))
-        self.hours, self.step, self.megabytes = hours, step, list[float]()
+        self.hours, self.step, self.megabytes, self.blocks = hours, step, list[float](), list[int]()
 
     def readings(self) -> Generator[Reading, None, None]:
         for rows in coming_and_going(self.hours, self.step):
             if rows.time[-1] >= self.hours * 3600 * (len(self.megabytes) + 1) / 24:
                 self.megabytes.append(psutil.Process().memory_info().rss / 2**20)
+                self.blocks.append(sys.getallocatedblocks())
             yield Reading(rows)
 
 
@@ -168,6 +169,8 @@ def main() -> None:
                 f"\n{given.hours:g} hours, {sum(shift.counts.values())} events. MiB resident along the way:"
             )
             print(*(f"{size:.0f}" for size in day.megabytes))
+            print("Thousands of Python's memory blocks, where freed pages could hide no leak:")
+            print(*(count // 1000 for count in day.blocks))
 
 
 if __name__ == "__main__":
