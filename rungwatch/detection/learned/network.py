@@ -110,6 +110,13 @@ def _fill(out: np.ndarray, bias: np.ndarray) -> None:
 @numba.njit(cache=True, nogil=True, fastmath={"contract"})
 def _add_product(x: np.ndarray, shift: int, w: np.ndarray, out: np.ndarray) -> None:
     """out += w.T @ x[:, shift:]. Unlike BLAS, it adds in one order wherever a frame lies."""
+    if out.shape[1] == 1:  # A live frame: SIMD runs along the outputs instead, adding in the same order.
+        column = out.reshape(-1)
+        for k in range(len(x)):
+            value, weights = x[k, shift], w[k]
+            for j in range(len(column)):
+                column[j] += value * weights[j]
+        return
     whole_x, whole_out = len(x) - len(x) % 4, len(out) - len(out) % 4
     for j in range(0, whole_out, 4):
         o0, o1, o2, o3 = out[j], out[j + 1], out[j + 2], out[j + 3]
