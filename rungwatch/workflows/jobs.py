@@ -83,7 +83,7 @@ class Runner:
         with ExitStack() as stack:
             # On two cores threads are as fast, and need no time to start.
             if workers > 1 and size >= BYTES_WORTH_PROCESSES:
-                run = stack.enter_context(worker_processes(workers))
+                run = stack.enter_context(worker_processes(workers, "Scanning"))
                 tasks = [
                     partial(run, task) if table else task for task, table in zip(tasks, tables, strict=True)
                 ]

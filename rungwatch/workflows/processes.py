@@ -1,4 +1,4 @@
-"""Worker processes for a large archive. Reading tables holds Python's lock too often for many threads."""
+"""Worker processes, for work that holds Python's lock too often for threads: training, and reading tables."""
 
 import signal
 import threading
@@ -17,8 +17,13 @@ Result = TypeVar("Result")
 
 
 @contextmanager
-def worker_processes(count: int) -> Iterator[Callable[[Callable[[Progress], Result], Progress], Result]]:
+def worker_processes(
+    count: int, stage: str
+) -> Iterator[Callable[[Callable[[Progress], Result], Progress], Result]]:
     """Gives a way to run a task, for `count` + 1 threads: one works here, the rest in other processes."""
+    if count < 1:
+        yield lambda task, progress: task(progress)
+        return
     # Unlike multiprocessing, loky does not run the user's script again in each worker.
     import loky
 
@@ -27,7 +32,7 @@ def worker_processes(count: int) -> Iterator[Callable[[Callable[[Progress], Resu
         timeout=IDLE_SECONDS,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
-        env={"POLARS_MAX_THREADS": "1"},
+        env=dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
     )
     here = threading.Lock()
 
@@ -40,11 +45,11 @@ def worker_processes(count: int) -> Iterator[Callable[[Callable[[Progress], Resu
         try:
             future = pool.submit(task, silent)
             while wait([future], POLL_SECONDS).not_done:
-                progress("Scanning", 0)  # This is where an interrupted task stops.
+                progress(stage, 0)  # This is where an interrupted task stops.
             result = future.result()
         except BrokenExecutor:
             return task(progress)
-        progress("Scanning", 1)
+        progress(stage, 1)
         return result
 
     try:

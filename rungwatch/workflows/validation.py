@@ -1,7 +1,7 @@
 """Testing a model on labelled recordings, or cross-validating a method on them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,14 +18,17 @@ from rungwatch.skeleton.labels import LabelledRecording
 from rungwatch.templates.classic.options import ClassicOptions
 from rungwatch.templates.takes import MIN_EXAMPLES
 from rungwatch.templates.training import train_model
+from rungwatch.threads import usable_cores
 from rungwatch.workflows.cores import results_of
 from rungwatch.workflows.evaluation import Case, Evaluation
 from rungwatch.workflows.folds import independent_groups, keeps_subjects_apart, split
+from rungwatch.workflows.processes import worker_processes
 from rungwatch.workflows.scanning import scan_recording
 from rungwatch.workflows.training import Labels, labelled, safe_classes
 from rungwatch.workflows.wording import some_of
 
 DEFAULT_FOLDS = 5
+_STAGE = "Cross-validating"
 
 
 def evaluate(
@@ -73,12 +76,12 @@ def evaluate(
         progress("Scanning", 1)
         return found
 
-    def run_fold(held_out: Sequence[int], progress: Progress) -> dict[int, Case]:
+    def run_fold(run: Callable, held_out: Sequence[int], progress: Progress) -> dict[int, Case]:
         rest = _learnable([data[number] for number in sorted(set(range(len(data))) - set(held_out))])
         harmless = safe_names & {span.label for item in rest for span in item.actions}
         try:
-            fitted = train_model(
-                rest, method, harmless, classic, lambda _, done: progress("Cross-validating", done)
+            fitted = run(
+                partial(train_model, rest, method, harmless, classic), lambda _, done: progress(_STAGE, done)
             )
         except RungwatchError as error:
             left_out = some_of(sorted({groups[number] for number in held_out}))
@@ -86,15 +89,19 @@ def evaluate(
         return scan_cases(fitted.model, held_out, progress)
 
     if model is None:
-        tasks = [partial(run_fold, held_out) for held_out in split(data, groups, folds)]
+        held_out = split(data, groups, folds)
+        # The classic method's work is in kernels, which threads run as well.
+        workers = min(jobs or usable_cores(), len(held_out)) - 1 if method == "learned" else 0
+        with worker_processes(workers, _STAGE) as run:
+            parts = results_of([partial(run_fold, run, numbers) for numbers in held_out], progress, jobs)
     else:
-        tasks = [partial(scan_cases, model, [number]) for number in range(len(data))]
-    cases = {number: case for found in results_of(tasks, progress, jobs) for number, case in found.items()}
+        parts = results_of([partial(scan_cases, model, [n]) for n in range(len(data))], progress, jobs)
+    cases = {number: case for found in parts for number, case in found.items()}
     ordered = tuple(cases[number] for number in range(len(data)))
     names = {span.label for item in data for span in item.actions}.union(*(c.model.labels for c in ordered))
     notes = (*_about_subjects(data, groups, model), *_about_classes(ordered, model))
     return Evaluation(
-        ordered, tuple(sorted(names)), sensitivity, min_overlap, 0 if model else len(tasks), notes
+        ordered, tuple(sorted(names)), sensitivity, min_overlap, 0 if model else len(parts), notes
     )
 
 

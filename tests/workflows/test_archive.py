@@ -62,7 +62,7 @@ def test_a_task_goes_to_a_worker_while_this_process_is_busy_and_comes_back_if_th
     def deadly_abroad(_):
         return "done here" if os.getpid() == home else os._exit(1)
 
-    with worker_processes(1) as run:
+    with worker_processes(1, "Working") as run:
         assert run(lambda _: run(lambda _: os.getpid(), silent), silent) != home
         assert run(lambda _: run(deadly_abroad, silent), silent) == "done here"
 
