@@ -12,6 +12,7 @@ import polars as pl
 
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import cells
+from rungwatch.tables.margins import TOTALS_NOTE, is_named_total, units_in
 from rungwatch.tables.table import BATCH_CELLS, SAMPLE_ROWS, HeaderTest, Table, first_full_row, header_row
 
 MAX_PARQUET_ROWS = 200_000_000
@@ -59,8 +60,14 @@ class ParquetTable(Table):
 class SheetTable(Table):
     def __init__(self, path: str | Path, sheet: pl.DataFrame, header: int | None) -> None:
         rows = _first_rows(sheet)
-        super().__init__(path, None if header is None else rows[header], sheet.width)
-        self._first = first_full_row(rows) if header is None else header + 1
+        units = units_in(rows[header + 1]) if header is not None and header + 1 < len(rows) else []
+        super().__init__(path, None if header is None else rows[header], sheet.width, units)
+        # Formulas that no spreadsheet has worked out yet are stored as zeros.
+        (last,) = _first_rows(sheet[-1:])
+        if header is not None and (is_named_total(last) or set(last) - {""} == {"0"}):
+            sheet = sheet[:-1]
+            self._note(TOTALS_NOTE)
+        self._first = first_full_row(rows) if header is None else header + 1 + bool(units)
         self._data = sheet[self._first :].rename(dict(zip(sheet.columns, self.names, strict=True)))
         self._mark = cells.decimal_mark(cell for row in rows for cell in row)
 
@@ -100,6 +107,11 @@ def _first_rows(sheet: pl.DataFrame) -> list[list[str]]:
 def _check_workbook_size(path: str | Path) -> None:
     """A sheet is held as a full grid, so one stray cell in the far corner would take all the memory."""
     with zipfile.ZipFile(path) as workbook:
+        if "header.json" in workbook.namelist():
+            raise RungwatchError(
+                f"{path}: is a model, where a recording or labels belong. Check the order of the arguments; "
+                "evaluate and label take a model as --model."
+            )
         if sum(member.file_size for member in workbook.infolist()) > MAX_WORKBOOK_BYTES:
             raise RungwatchError(f"{path}: unpacks to more than 1 GiB. Save the sheet as CSV.")
         for member in workbook.namelist():

@@ -77,6 +77,6 @@ def _checked_numbers(column: pl.Series, path: str, rows: Sequence[int], mark: st
         )
         raise RungwatchError(
             f"{path}: in row {rows[row]}, column '{column.name}', '{cell[:40]}' {problem}. "
-            "Write it as a plain number, or leave the cell empty."
+            "Write it as a plain number, leave the cell empty, or remove the row."
         )
     return numbers

@@ -13,6 +13,7 @@ import polars as pl
 
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import cells
+from rungwatch.tables.margins import TOTALS_NOTE, is_named_total, units_in
 from rungwatch.tables.spaced import count, spaced_numbers
 from rungwatch.tables.table import BATCH_CELLS, SAMPLE_ROWS, HeaderTest, Table, first_full_row, header_row
 from rungwatch.tables.text import line_blocks
@@ -32,9 +33,10 @@ class DelimitedTable(Table):
         width: int,
         header: Sequence[str] | None = None,
         first_rows: Sequence[Sequence[str]] = (),
+        units: Sequence[str] = (),
     ) -> None:
         """The data is what follows `skip_lines`, and has `width` columns."""
-        super().__init__(path, header, width)
+        super().__init__(path, header, width, units)
         self._separator, self._skip_lines = separator, skip_lines
         self._header, self._first_rows = list(header or ()), first_rows
         self._mark = cells.decimal_mark(
@@ -64,7 +66,7 @@ class DelimitedTable(Table):
         row = next(_rows(last, self._separator, self.path), (0, []))[1]
         if not last.strip() or len(row) >= len(self.names):
             return block + "\n"
-        self.notes.append("The file is cut off in its last row, which was left out.")
+        self._note("The file is cut off in its last row, which was left out.")
         return whole + "\n"
 
     def _parse_regular(
@@ -120,6 +122,9 @@ class DelimitedTable(Table):
         for line, row in _rows(block, self._separator, self.path):
             if not "".join(row).strip() or row == self._header or _is_comment(row):
                 continue
+            if is_named_total(row):
+                self._note(TOTALS_NOTE)
+                continue
             # Typed text may stop early, but a number that is missing shifts all those after it.
             if "".join(row[width:]).strip() or (has_numbers and 1 < len(row) < width):
                 raise RungwatchError(
@@ -139,12 +144,17 @@ def open_delimited(path: str | Path, is_header: HeaderTest | None) -> Table:
         raise RungwatchError(f"{path}: is empty. Check that it was saved or copied in full.")
     separator, lines, rows, at = _split(head, is_header, path)
     first = first_full_row(rows) if at is None else at + 1
-    data = [row for row in rows[first:] if "".join(row).strip()]
+    # Spaces leave no empty cells to keep each unit under its column.
+    units = units_in(rows[first]) if at is not None and first < len(rows) and separator != SPACES else []
+    first += bool(units)
+    data = [row for row in rows[first:] if "".join(row).strip() and not is_named_total(row)]
+    skip_lines = lines[first - 1] if first else 0
     if at is not None:
         if separator == SPACES and rows[at][0] == "#":  # As numpy.savetxt marks its header.
             del rows[at][0]
-        return DelimitedTable(path, separator, lines[at], _filled_width(rows[at], data), rows[at], data)
-    skip_lines = lines[first - 1] if first else 0
+        return DelimitedTable(
+            path, separator, skip_lines, _filled_width(rows[at], data), rows[at], data, units
+        )
     return DelimitedTable(path, separator, skip_lines, max(map(_filled_width, data), default=1), None, data)
 
 

@@ -12,6 +12,7 @@ import polars as pl
 
 from rungwatch.errors import RungwatchError
 from rungwatch.tables import cells
+from rungwatch.tables.margins import TOTALS_NOTE, Sums
 
 HeaderTest = Callable[[list[str]], bool]
 """Given the `column_key` of each cell in a row, says whether the row is the header."""
@@ -36,7 +37,10 @@ def column_key(name: str) -> str:
 class Table(ABC):
     """A table whose header has been found. Its rows are read when they are asked for."""
 
-    def __init__(self, path: str | Path, header: Sequence[str] | None, width: int) -> None:
+    def __init__(
+        self, path: str | Path, header: Sequence[str] | None, width: int, units: Sequence[str] = ()
+    ) -> None:
+        """With `units` from a row under the header, `time` over `ms` has the key of `time (ms)`."""
         if width > MAX_COLUMNS:
             raise RungwatchError(f"{path}: has {width} columns, and the limit is {MAX_COLUMNS}.")
         self.path = str(path)
@@ -44,6 +48,9 @@ class Table(ABC):
         typed = [name.strip() for name in header or ()]
         typed += [""] * (width - len(typed))
         self.keys = [column_key(name) for name in typed]
+        for at, unit in enumerate(units[: len(self.keys)]):
+            if unit and self.keys[at] and not self.keys[at].endswith(f"_{unit}"):
+                self.keys[at] += f"_{unit}"
         self.names: list[str] = []
         """As typed. A column with no name, or with an earlier column's, is `column_N`."""
         for number, name in enumerate(typed, 1):
@@ -66,9 +73,13 @@ class Table(ABC):
 
     def batches(self, numbers: Sequence[str] = (), text: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
         """The named columns, a few megabytes at a time. Empty cells are null; empty rows are left out."""
+        sums = Sums(numbers)
         for batch in self._batches(list(numbers), list(text)):
             if all(column.has_nulls() for column in batch):
                 batch = batch.filter(pl.any_horizontal(pl.all().is_not_null()))
+            if batch.height and sums.ends_in_totals(batch):
+                batch = batch[:-1]
+                self._note(TOTALS_NOTE)
             if batch.height:
                 yield batch
 
@@ -82,6 +93,10 @@ class Table(ABC):
             if size > MAX_CELLS_AT_ONCE:
                 raise RungwatchError(f"{self.path}: has over {MAX_CELLS_AT_ONCE:,} cells. Split it.")
         return pl.concat(batches)
+
+    def _note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     @abstractmethod
     def sample(self, name: str) -> list[str]:

@@ -6,6 +6,7 @@ import format_writers as write
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
 from rungwatch import ReadOptions, RungwatchError, from_array, read_recording
 from rungwatch.capture.files import read_chunks
@@ -235,3 +236,64 @@ def test_people_may_be_listed_one_after_another(frames, long_body, read):
     )
     for name, body in bodies.items():
         np.testing.assert_allclose(recording.of(name).seen(), body, atol=1e-4)
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def read_rows(request, tmp_path):
+    def run(rows):
+        path = tmp_path / f"table.{request.param}"
+        if request.param == "csv":
+            path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+        else:
+            with xlsxwriter.Workbook(path) as workbook:
+                sheet = workbook.add_worksheet()
+                for number, row in enumerate(rows):
+                    sheet.write_row(number, 0, row)
+        return read_recording(path)
+
+    return run
+
+
+def test_a_row_of_units_under_the_header_is_obeyed(body, read_rows):
+    # At this size and rate, neither unit could be guessed.
+    frame = timed(body * 300, "time", FRAMES * 500)
+    units = ["[ms]" if name == "time" else "mm" for name in frame.columns]
+    recording = read_rows([frame.columns, units, *frame.rows()])
+    np.testing.assert_allclose(recording.seen(), body * 0.3, atol=1e-4)
+    np.testing.assert_allclose(recording.time, FRAMES / 2)
+
+
+def test_a_unit_that_is_not_known_is_not_ignored(body, read_rows):
+    frame = write.table_frame(body)
+    with pytest.raises(RungwatchError, match="'ft' is not a number"):
+        read_rows([frame.columns, ["s" if name == "time" else "ft" for name in frame.columns], *frame.rows()])
+
+
+@pytest.mark.parametrize("title", [None, "Total", ""])
+def test_a_row_of_totals_is_no_frame(title, body, read_rows):
+    frame = write.table_frame(body)
+    first, *sums = (round(total, 2) for total in frame.sum().row(0))
+    recording = read_rows([frame.columns, *frame.rows(), [first if title is None else title, *sums]])
+    np.testing.assert_allclose(recording.seen(), body, atol=1e-4)
+    assert recording.source.notes == ("A row of totals was left out.",)
+
+
+def test_totals_that_no_spreadsheet_has_worked_out_yet(body, tmp_path):
+    write.table_frame(body).write_excel(tmp_path / "table.xlsx", column_totals=True)
+    assert len(read_recording(tmp_path / "table.xlsx")) == len(body)
+
+
+@pytest.mark.parametrize("person", [{}, {"person": 1}])
+def test_times_that_lost_their_digits_are_refused(person, body, read):
+    with pytest.raises(RungwatchError, match="lost digits"):
+        read(timed(body, "time", ["1.7E+09"] * 60).with_columns(**person))
+    with pytest.raises(RungwatchError, match="lost digits"):
+        read(timed(body, "time", 1_700_000_000 + FRAMES // 30).with_columns(**person), fps=30)
+    assert len(read(timed(body, "time", (FRAMES / 30).round(1)).with_columns(**person))) == 60
+
+
+def test_two_people_under_one_name_are_refused(body, read):
+    both = pl.concat([write.table_frame(body), write.table_frame(body + 1)]).sort("time", maintain_order=True)
+    with pytest.raises(RungwatchError, match="'ana' is in two places at once"):
+        read(both.with_columns(person=pl.lit("ana")))
+    assert read(both).people == ["1", "2"]

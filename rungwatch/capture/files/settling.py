@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rungwatch.capture.files.identities import Identities
+from rungwatch.capture.files.identities import Identities, check_one_row_a_moment
 from rungwatch.capture.files.rows import Rows
 from rungwatch.capture.files.space import Space
 from rungwatch.capture.options import ReadOptions
@@ -32,6 +32,7 @@ def settle(pieces: Iterable[Rows], source: Source, options: ReadOptions) -> Iter
         last = chunk.time[-1]
         pelvis = chunk.positions[:, chunk.joints.index("pelvis")].copy() if "pelvis" in chunk.joints else None
         _blank_unseen(chunk.positions)
+        check_one_row_a_moment(chunk, is_named=rows.person is not None)
         if not space.is_settled:
             space.settle(rows, chunk.seen(), pelvis)
         if rows.person is None:
@@ -63,7 +64,8 @@ def _in_order(rows: Rows, source: Source) -> Recording:
     time, person = rows.time, np.array(ONLY_PERSON) if rows.person is None else rows.person
     if np.abs(time).max() > _LATEST:
         raise RungwatchError(
-            f"{source.name}: has a time of {np.abs(time).max():g} s. Mend it, or pass --time-unit."
+            f"{source.name}: has a time of {np.abs(time).max():g} s. Pass --time-unit; if a spreadsheet "
+            "has rounded the times, export them in full."
         )
     order: slice | np.ndarray = slice(None)
     if rows.person is not None and (time[1:] < time[:-1]).any():

@@ -72,6 +72,11 @@ class Clock:
         path, first = self._table.path, self._rows
         self._rows += batch.height
         if self._column is None:
+            if self._options.fps is None and self._table.has_header:
+                raise RateUnknown(
+                    f"{path}: has no column named time or frame. Rename the one that holds the times, or "
+                    "pass the rate, as in --fps 30."
+                )
             return np.arange(first, self._rows) / frame_rate(path, self._options)
         if self.text:
             stamps, self.started = seconds(batch[self._column], path, self.started)
