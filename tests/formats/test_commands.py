@@ -93,3 +93,15 @@ def test_a_folder_s_recordings_are_found_in_natural_order_without_its_labels(bod
     (tmp_path / "README.txt").write_text("Recorded on Monday.")
     found = [Path(path).name for path in find_recordings(tmp_path)]
     assert found == ["m01_positions.txt", "part2.csv", "part10.csv", "person_keypoints.json", "openpose25"]
+
+
+def test_convert_spares_a_labels_file(rungwatch, body, tmp_path):
+    labels, text = tmp_path / "labels.csv", "recording,start,end,class\na.csv,1,2,reach_side\n"
+    labels.write_text(text)
+    done = rungwatch("convert", write.table(body, tmp_path), "-o", labels)
+    assert (done.returncode, labels.read_text()) == (1, text)
+    assert "holds labels" in done.stderr
+
+
+def test_a_model_in_the_place_of_labels_is_named(rungwatch, ladder_model_file):
+    assert "is a model, where a recording or labels belong" in rungwatch("evaluate", ladder_model_file).stderr

@@ -160,3 +160,60 @@ def test_written_labels_read_back_with_the_user_s_own_columns(study):
     assert [Path(row.recording).resolve() for row in read] == [study / "shift.csv", study / "b.csv"]
     assert (spans(read), read[0].subject) == (spans(labels), "@ana")
     assert other_columns(path) == [{"notes": "wet, cold"}, {"notes": None}]
+
+
+@pytest.mark.parametrize("names", ["Anfang,Ende", "t0,t1", "In,Out"])
+def test_times_under_unknown_names_do_not_turn_a_recording_into_a_clip(names, study):
+    (study / "labels.csv").write_text(f"recording,{names},label\nshift.csv,1,0:02.5,reach_side\n")
+    with pytest.raises(RungwatchError, match="needs the columns 'start' and 'end'"):
+        load_labelled(study / "labels.csv")
+
+
+def test_a_table_typed_in_a_hurry(study):
+    (study / "labels.csv").write_text(
+        "File,Start,Finish,Label,Subject ID\n,(s),(mm:ss),,\n"
+        "shift,1,2,reach_side,ana\nshift,3,4,ReachSide,ana\nshift,5,6,reach side,ana\n"
+        "shift,7,8,Reach side.,ana\nTotal,16,20,,\n"
+    )
+    (loaded,) = load_labelled(study / "labels.csv")
+    assert loaded.actions == tuple(Span("reach_side", at, at + 1, "1", "ana") for at in (1, 3, 5, 7))
+
+
+def test_classes_that_differ_in_more_than_spelling_stay_apart(study):
+    names = ["rung_1_11", "rung_11_1", "reach+", "reach"]
+    (loaded,) = load(study, "".join(f"shift.csv,1,2,{name}\n" for name in names))
+    assert [span.label for span in loaded.actions] == names
+
+
+def test_forgotten_times_do_not_turn_a_long_recording_into_a_clip(study):
+    rows = "shift.csv,1,2,reach_side\nshift.csv,,,carry_up\n"
+    assert load(study, rows)[0].is_clip
+    pl.read_csv(study / "shift.csv").with_columns(pl.col("time") * 4).write_csv(study / "shift.csv")
+    with pytest.raises(RungwatchError, match=r"a 'carry_up' in .* has no times"):
+        load(study, rows)
+
+
+def test_unreviewed_time_of_an_unknown_person_is_everybody_s(study):
+    (loaded,) = load(study, "shift.csv,1,2,?,,ana\nshift.csv,3,4,?,,1\n")
+    assert loaded.unreviewed == (Span("?", 1, 2), Span("?", 3, 4, "1"))
+    assert "No track is named 'ana'" in loaded.recording.source.notes[0]
+
+
+@pytest.mark.parametrize("label", ["?", "reach_side"])
+def test_times_from_the_start_of_a_recording_with_a_unix_clock(label, study):
+    pl.read_csv(study / "shift.csv").with_columns(pl.col("time") + 1.7e9).write_csv(study / "shift.csv")
+    with pytest.raises(RungwatchError, match="add 1700000000"):
+        load(study, f"shift.csv,1,2,{label}\n")
+
+
+def test_minutes_that_a_spreadsheet_took_for_hours(study):
+    with pytest.raises(RungwatchError, match="takes 1:12 for hours and minutes"):
+        load(study, "shift.csv,00:02:00,00:05:00,reach_side\n")
+
+
+def test_a_scan_s_events_are_not_taken_for_the_truth(study):
+    (study / "events.csv").write_text(
+        "recording,person,label,start,end,score,unsafe\nshift.csv,1,reach_side,1,2,0.8,true\n"
+    )
+    with pytest.raises(RungwatchError, match="holds a scan's events"):
+        load_labelled(study / "events.csv")

@@ -20,6 +20,8 @@ MAX_OVERHANG = 1.5
 """Seconds by which an action may overrun an end of its recording. The rest is cut off."""
 POINT_MARGIN = 2.0
 """Seconds left unreviewed on each side of a point event, whose length nobody gave."""
+LONGEST_CLIP = 30.0
+"""Seconds. A longer file that has timed actions too is not itself one example."""
 _PASSING_SHARE = 0.1
 """A track seen for less than this share of the main one's frames is a flicker, and not a second person."""
 
@@ -33,6 +35,11 @@ def load_labelled(
     """
     by_recording: dict[str, list[LabelFile]] = {}
     for file in read_label_files(paths, options):
+        if file.format == "events":
+            raise RungwatchError(
+                f"{file.path}: holds a scan's events, and a model always agrees with its own. If you have "
+                "corrected them, remove the columns 'score' and 'unsafe'."
+            )
         by_name: dict[str, list[Label]] = {}
         for label in file.labels:
             by_name.setdefault(label.recording, []).append(label)
@@ -75,37 +82,64 @@ def check_labels(recording: Recording, labels: list[Label], where: str) -> Label
     """Give each label its times and its track. `where` names the labels file in messages."""
     first, last = float(recording.time[0]), float(recording.time[-1])
     actions, unreviewed, points, is_clip = [], [], 0, False
+    notes, people = list(recording.source.notes), recording.people
+    has_timed_actions = any(row.start is not None and row.label not in (None, UNREVIEWED) for row in labels)
     for row in dict.fromkeys(labels):
         if row.label is None:
             continue
         start, end = (first, last) if row.start is None or row.end is None else (row.start, row.end)
         is_point = start == end and row.start is not None
-        if row.label == UNREVIEWED or is_point:
-            points, margin = points + is_point, POINT_MARGIN * is_point
-            if start - margin < last and end + margin > first:
-                span = Span(UNREVIEWED, max(start - margin, first), min(end + margin, last), row.person)
-                unreviewed.append(span)
-            continue
         about = f"{where}: '{row.label}' from {start:.10g} s to {end:.10g} s in {recording.source.name}"
-        if start >= last or end <= first or start < first - MAX_OVERHANG or end > last + MAX_OVERHANG:
+        if row.label == UNREVIEWED or is_point:
+            # On another clock it would be dropped, and time that nobody watched would pass as ordinary.
+            if end < first - MAX_OVERHANG:
+                raise _outside(about, start, end, first, last)
+            points, margin = points + is_point, POINT_MARGIN * is_point
+            person = row.person and _track(row.person, people)
+            if row.person and not person:
+                notes.append(f"No track is named '{row.person}', so its unreviewed time is everybody's.")
+            if start - margin < last and end + margin > first:
+                unreviewed.append(
+                    Span(UNREVIEWED, max(start - margin, first), min(end + margin, last), person)
+                )
+            continue
+        if row.start is None and has_timed_actions and last - first > LONGEST_CLIP:
             raise RungwatchError(
-                f"{about} lies outside the recording, which runs from {first:.10g} s to {last:.10g} s. "
-                "Give times on the recording's own clock."
+                f"{where}: a '{row.label}' in {recording.source.name} has no times, which would make all "
+                f"{last - first:.0f} s of it one example. Give that row a start and an end."
             )
+        if start >= last or end <= first or start < first - MAX_OVERHANG or end > last + MAX_OVERHANG:
+            raise _outside(about, start, end, first, last)
         start, end = max(start, first), min(end, last)
         actions.append(
             Span(row.label, start, end, _performer(recording, row.person, start, end, about), row.subject)
         )
         is_clip |= row.start is None
     if points:
-        note = (
+        notes.append(
             f"{points} point events have no length, so {POINT_MARGIN:g} s on each side count as unreviewed."
         )
-        recording = replace(
-            recording, source=replace(recording.source, notes=(*recording.source.notes, note))
-        )
+    recording = replace(recording, source=replace(recording.source, notes=tuple(dict.fromkeys(notes))))
     subject = next((row.subject for row in labels if row.subject), None)
     return LabelledRecording(recording, tuple(actions), tuple(unreviewed), subject, is_clip)
+
+
+def _outside(about: str, start: float, end: float, first: float, last: float) -> RungwatchError:
+    if start % 60 == end % 60 == 0 and first <= start / 60 < end / 60 <= last:
+        fix = "A spreadsheet takes 1:12 for hours and minutes: type 1:12.0, or seconds"
+    elif end < first and end <= last - first + MAX_OVERHANG:
+        fix = f"Give times on the recording's own clock: to times from its start, add {first:.13g}"
+    else:
+        fix = "Give times on the recording's own clock, in seconds"
+    return RungwatchError(
+        f"{about} lies outside the recording, which runs from {first:.10g} s to {last:.10g} s. {fix}."
+    )
+
+
+def _track(named: str, people: list[str]) -> str | None:
+    return (
+        named if named in people else next((each for each in people if folded(each) == folded(named)), None)
+    )
 
 
 def _performer(recording: Recording, named: str | None, start: float, end: float, about: str) -> str:
@@ -114,9 +148,8 @@ def _performer(recording: Recording, named: str | None, start: float, end: float
     seen.pop(NOBODY, None)
     if named:
         people = list(seen) or recording.people
-        for person in sorted(people, key=lambda person: person != named):
-            if folded(person) == folded(named):
-                return person
+        if person := _track(named, people):
+            return person
         raise RungwatchError(
             f"{about} names the person '{named}', who is not in view then. "
             f"Name one of the tracks {', '.join(people[:10]) or '(there are none)'}; "

@@ -18,13 +18,18 @@ def class_name(text: str) -> str:
     return "_".join(words.split())
 
 
+def class_key(name: str) -> str:
+    """The same for class names that differ only in the breaks between words, or in a closing mark."""
+    return re.sub(r"(?<=\D)_|_(?=\D)|(?<=\w)[.,;]+$", "", name)
+
+
 def folded(text: str) -> str:
     """The same for names that differ only in letter case, spacing or the way an accent is stored."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def listed_path(labels: str | Path, typed: str) -> str:
-    """A path that a labels file gives relative to itself, even if it was typed on Windows."""
+    """A path that a labels file gives relative to itself, even if typed on Windows or without its suffix."""
     if (
         "\0" in typed
         or any(len(part.encode()) > 255 for part in re.split(r"[/\\]", typed))
@@ -33,7 +38,9 @@ def listed_path(labels: str | Path, typed: str) -> str:
         raise RungwatchError(f"{labels}: '{typed[:40]}' cannot be a file's name. Mend that row.")
     path = Path(labels).parent / typed.replace("\\", "/")
     if not os.path.exists(path) and os.path.isdir(path.parent):  # noqa: PTH110, PTH112
-        alike = [other for other in path.parent.iterdir() if folded(other.name) == folded(path.name)]
+        others = [other for other in path.parent.iterdir() if other != Path(labels)]
+        alike = [other for other in others if folded(other.name) == folded(path.name)]
+        alike = alike or [other for other in others if folded(other.stem) == folded(path.name)]
         path = alike[0] if len(alike) == 1 else path
     return str(path)
 

@@ -1,5 +1,6 @@
 """Reading labels, whichever tool wrote them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from unicodedata import normalize
 
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.labels import audacity, boris, clips, table
-from rungwatch.capture.labels.names import folded
+from rungwatch.capture.labels.names import class_key, folded
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import Label
@@ -27,7 +28,7 @@ class LabelFile:
     @property
     def is_timed_by_video(self) -> bool:
         """An annotation tool counts from the start of its video, whatever the recording's clock reads."""
-        return self.format not in ("table", "clips")
+        return self.format not in ("table", "events", "clips")
 
 
 def read_labels(paths: LabelPaths, options: ReadOptions = DEFAULT_OPTIONS) -> list[Label]:
@@ -39,13 +40,20 @@ def read_label_files(paths: LabelPaths, options: ReadOptions = DEFAULT_OPTIONS) 
     files = []
     for path in [paths] if isinstance(paths, str | Path) else paths:
         files += _read_folder(Path(path), options) if Path(path).is_dir() else [_read_file(path, options)]
+    # ReachSide among reach_side is a slip. As a class of its own it would take the other's events.
+    classes: dict[str, str] = {}
+    for name, _ in Counter(row.label for file in files for row in file.labels if row.label).most_common():
+        classes.setdefault(class_key(name), name)
     # Ana and ana are one subject. As two, she would be both trained on and tested.
     spellings: dict[str, str] = {}
     for file in files:
         for at, row in enumerate(file.labels):
-            if row.subject:
-                subject = spellings.setdefault(folded(row.subject), normalize("NFKC", row.subject))
-                file.labels[at] = replace(row, subject=subject)
+            file.labels[at] = replace(
+                row,
+                label=row.label and classes[class_key(row.label)],
+                subject=row.subject
+                and spellings.setdefault(folded(row.subject), normalize("NFKC", row.subject)),
+            )
     return files
 
 
@@ -54,7 +62,7 @@ def recognise_labels(path: str | Path) -> tuple[str, _Reader] | None:
     probe = Probe(path)
     if probe.is_foreign:
         return None
-    if probe.head.startswith("<"):
+    if probe.head.startswith("<") and not probe.head.lower().startswith("<!doctype html"):
         from rungwatch.capture.labels import elan
 
         return "ELAN", lambda options: elan.read(path, options)
@@ -67,8 +75,17 @@ def recognise_labels(path: str | Path) -> tuple[str, _Reader] | None:
     if boris.is_header(found.keys):
         return "BORIS", lambda options: boris.read(found, options)
     if table.is_header(found.keys):
-        return "table", lambda options: table.read(found, options)
+        kind = "events" if {"score", "unsafe"} <= set(found.keys) else "table"
+        return kind, lambda options: table.read(found, options)
     return ("Audacity", lambda options: audacity.read(found, options)) if audacity.recognises(found) else None
+
+
+def labels_format(path: Path) -> str | None:
+    """The name of the file's format, if it is a readable labels file."""
+    with suppress(RungwatchError):
+        if path.is_file() and (recognised := recognise_labels(path)):
+            return recognised[0]
+    return None
 
 
 def _read_file(path: str | Path, options: ReadOptions) -> LabelFile:
@@ -95,6 +112,5 @@ def _read_folder(folder: Path, options: ReadOptions) -> list[LabelFile]:
 
 def _is_from_a_tool(path: Path) -> bool:
     if path.suffix.lower() in (".txt", ".json", ".csv", ".tsv", ".xlsx"):
-        with suppress(RungwatchError):
-            return (recognised := recognise_labels(path)) is not None and recognised[0] != "table"
+        return labels_format(path) not in (None, "table", "events")
     return path.suffix.lower() == ".eaf"

@@ -15,12 +15,12 @@ from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.labels import Label
 from rungwatch.tables import Table, read_table, write_table
-from rungwatch.tables.cells import as_names
+from rungwatch.tables.cells import as_names, is_value
 from rungwatch.tables.clock import seconds
 
 MAX_LABELS = 250_000
-_LABEL = ("label", "class", "action", "activity")
-_RECORDING = ("recording", "file", "filename", "file_name", "path", "video")
+_LABEL = ("label", "labels", "class", "action", "activity")
+_RECORDING = ("recording", "recordings", "file", "filename", "file_name", "path", "video")
 _START, _END = (
     tuple(
         f"{word}{time}{unit}"
@@ -28,15 +28,19 @@ _START, _END = (
         for time in ("", "_time", "time")
         for unit in ("", "_s", "_sec", "_seconds")
     )
-    for words in (("start", "begin", "onset"), ("end", "stop", "offset"))
+    for words in (("start", "begin", "onset"), ("end", "stop", "finish", "offset"))
 )
 _COLUMNS = {
     "recording": _RECORDING,
     "start": _START,
     "end": _END,
     "label": _LABEL,
-    "subject": ("subject", "participant"),
-    "person": ("person", "track"),
+    "subject": tuple(
+        f"{word}{ending}"
+        for word in ("subject", "participant", "worker", "performer")
+        for ending in ("", "s", "_id", "id", "_name")
+    ),
+    "person": ("person", "person_id", "track", "track_id"),
 }
 _TIME_LIKE = re.compile(r"(start|begin|onset|end|stop|offset|from|to|duration|time)(_|$)")
 
@@ -48,18 +52,21 @@ def is_header(keys: list[str]) -> bool:
 def read(table: Table, options: ReadOptions) -> list[Label]:
     found = find_columns(table, _COLUMNS)
     # Without times every row would pass for a whole clip.
-    if ("start" in found) != ("end" in found) or (
-        "start" not in found and any(map(_TIME_LIKE.match, table.keys))
-    ):
+    if ("start" in found) != ("end" in found) or ("start" not in found and _may_hold_times(table, found)):
         raise RungwatchError(
-            f"{table.path}: needs the columns 'start' and 'end', in seconds or mm:ss.s. "
-            f"It has: {', '.join(table.names)}."
+            f"{table.path}: needs the columns 'start' and 'end', in seconds or mm:ss.s, and empty for a "
+            f"whole file. It has: {', '.join(table.names)}."
         )
     frame = read_rows(table, found, _COLUMNS)
     frame = frame.with_columns(as_names(frame[field]) for field in ("subject", "person"))
     start, end = (elapsed(frame[field], table.path) for field in ("start", "end"))
     path_of = cache(lambda typed: listed_path(table.path, typed))
     only = None if "recording" in found else annotated_recording(table.path, None, options)
+    if only and not options.recording and not Path(only).exists():
+        raise RungwatchError(
+            f"{table.path}: needs a column 'recording', or pass --recording. "
+            f"It has: {', '.join(table.names)}."
+        )
     labels = []
     for row, first, last in zip(frame.iter_rows(named=True), start.tolist(), end.tolist(), strict=True):
         if only is None and row["recording"] is None:
@@ -82,6 +89,14 @@ def read(table: Table, options: ReadOptions) -> list[Label]:
             )
         )
     return labels
+
+
+def _may_hold_times(table: Table, found: dict[str, str]) -> bool:
+    """Whether other columns are named like times, or two of them hold only numbers or times."""
+    if any(map(_TIME_LIKE.match, table.keys)):
+        return True
+    samples = [table.sample(name) for name in table.names if name not in found.values()]
+    return sum(bool(sample) and all(map(is_value, sample)) for sample in samples) > 1
 
 
 def other_columns(path: str | Path) -> list[dict[str, str | None]]:

@@ -27,7 +27,7 @@ def info(
     options: ReadOptions,
 ) -> None:
     """Say what a file holds, and what is wrong with it."""
-    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.outputs import check_outputs, spare_recordings_and_labels
     from rungwatch.cli.printing import info as printing
     from rungwatch.detection.model_file import KIND, load_model
 
@@ -38,6 +38,7 @@ def info(
         printing.describe_file(path, options)
     elif kind == KIND:
         check_outputs([report], [path])
+        spare_recordings_and_labels(report)
         printing.describe_model(path, model := load_model(path))
         if report:
             from rungwatch.review.report import write_model_report

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rungwatch.capture.labels import read_labels, write_labels
-from rungwatch.capture.labels.reading import recognise_labels
+from rungwatch.capture.labels.names import class_key
+from rungwatch.capture.labels.reading import labels_format, recognise_labels
 from rungwatch.capture.labels.table import other_columns
 from rungwatch.capture.options import ReadOptions
 from rungwatch.errors import RungwatchError
@@ -37,11 +38,12 @@ class LabelsFile:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         check_table_path(path)
         self.path, self._options = path, options
-        if any({"score", "unsafe"} <= row.cells.keys() for row in self._rows()):
+        if labels_format(path) == "events":
             raise RungwatchError(
                 f"{path}: holds a scan's events, and not labels. To check detections, pass the recordings "
                 "with --model, and save to another file."
             )
+        self.read()
 
     def read(self) -> list[Label]:
         if not self.path.exists() or not self.path.stat().st_size:
@@ -63,7 +65,8 @@ class LabelsFile:
 
         def key(row: Label) -> tuple:
             times = (time if time is None else round(time, 6) for time in (row.start, row.end))
-            return real_path(row.recording), row.label, *times, row.person, (row.subject or "").casefold()
+            label = class_key(row.label or "")
+            return real_path(row.recording), label, *times, row.person, (row.subject or "").casefold()
 
         rows = self._rows()
         blank: _Cells = dict.fromkeys(rows[0].cells if rows else ())

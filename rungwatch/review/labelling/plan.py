@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from rungwatch.capture.files import find_recordings
-from rungwatch.capture.labels.reading import recognise_labels
+from rungwatch.capture.labels.reading import labels_format
 from rungwatch.capture.options import ReadOptions
 from rungwatch.capture.video import is_video
 from rungwatch.errors import RungwatchError
@@ -20,7 +19,7 @@ DEFAULT_NAME = "labels.csv"
 def plan(inputs: Sequence[str], output: Path | None, options: ReadOptions) -> tuple[list[str], Path]:
     """The recordings to open, and the labels table to edit."""
     first = Path(inputs[0])
-    if not _is_labels_table(first):
+    if is_video(first) or labels_format(first) not in ("table", "events"):
         recordings = find_recordings(inputs)
         is_holder = first.is_dir() and recordings[0] != inputs[0]  # An OpenPose folder is itself a recording.
         return recordings, output or (first if is_holder else first.parent) / DEFAULT_NAME
@@ -45,10 +44,3 @@ def outcome(labels: Path, options: ReadOptions) -> str:
             "It is neither trained on nor scored."
         )
     return "\n".join(lines)
-
-
-def _is_labels_table(path: Path) -> bool:
-    with suppress(RungwatchError):
-        found = path.is_file() and not is_video(path) and recognise_labels(path)
-        return bool(found and found[0] == "table")
-    return False
