@@ -29,7 +29,7 @@ class ReadOptions:
     """Width and height in pixels, for keypoints that run from 0 to 1."""
     camera: str | None = None
     start: datetime | None = None
-    """The date and time of day at which the recording's clock read zero."""
+    """The date and time of day at which the recording began."""
     name_pattern: str | None = None
     """How file names give the camera and the start, such as `{camera}_%Y%m%d_%H%M%S`."""
     recording: str | None = None

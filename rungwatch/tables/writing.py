@@ -1,5 +1,6 @@
 """Writing tables whose text stays text in a spreadsheet."""
 
+import codecs
 import gzip
 import sys
 from collections.abc import Iterable, Iterator
@@ -32,10 +33,13 @@ def check_table_path(path: str | Path) -> None:
         raise RungwatchError(f"{path}: the name of a table must end in one of {', '.join(SUFFIXES)}.")
 
 
-def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path | None) -> None:
+def write_table(
+    frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path | None, *, for_excel: bool = False
+) -> None:
     """Write a table, or its consecutive pieces, in the format that the name asks for. None is stdout.
 
-    An earlier file stays as it was unless all goes well.
+    An earlier file stays as it was unless all goes well. `for_excel` adds a byte-order mark, without
+    which Excel shows and saves UTF-8 as a Windows code page.
     """
     pieces = [frames] if isinstance(frames, pl.DataFrame) else frames
     if path is None:
@@ -51,6 +55,7 @@ def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | Path 
         with (
             gzip.open(scratch, "wb", compresslevel=3) if name.endswith(".gz") else scratch.open("wb") as file
         ):
+            file.write(codecs.BOM_UTF8 if for_excel else b"")
             for text in _csv_pieces(pieces, "\t" if name.removesuffix(".gz").endswith(".tsv") else ","):
                 file.write(text.encode())
 

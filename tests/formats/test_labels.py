@@ -217,3 +217,11 @@ def test_a_scan_s_events_are_not_taken_for_the_truth(study):
     )
     with pytest.raises(RungwatchError, match="holds a scan's events"):
         load_labelled(study / "events.csv")
+
+
+@pytest.mark.parametrize(("subject", "start"), [("ana", b"recording"), ("José", b"\xef\xbb\xbfrecording")])
+def test_labels_with_accents_are_marked_as_utf_8_for_excel(subject, start, tmp_path):
+    labels = [Label(str(tmp_path / "a.csv"), "reach_side", 1, 2, subject)]
+    write_labels(labels, tmp_path / "labels.csv")
+    assert (tmp_path / "labels.csv").read_bytes().startswith(start)
+    assert read_labels(tmp_path / "labels.csv") == labels

@@ -297,3 +297,13 @@ def test_two_people_under_one_name_are_refused(body, read):
     with pytest.raises(RungwatchError, match="'ana' is in two places at once"):
         read(both.with_columns(person=pl.lit("ana")))
     assert read(both).people == ["1", "2"]
+
+
+@pytest.mark.parametrize(("first", "late"), [(0, 0), (12, 12), (8981, 0), (1.7e9, 0)])
+def test_a_date_marks_the_first_frame_of_a_clock_that_was_already_running(first, late, body, tmp_path):
+    path = tmp_path / "gate_20240531_103000.csv"
+    timed(body, "time", first + FRAMES / 25).write_csv(path)
+    for start in (None, datetime(2025, 1, 2, 7)):
+        zero = read_recording(path, ReadOptions(start=start)).source.started
+        began = start or datetime(2024, 5, 31, 10, 30)
+        assert zero + timedelta(seconds=first) == began + timedelta(seconds=late)

@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -251,3 +252,12 @@ def test_the_command_saves_beside_the_recording_and_sums_up(visit, shift, mark, 
     assert running.returncode == 0
     assert "1 example" in said
     assert "not marked as reviewed" in said
+
+
+def test_unix_time_is_shown_as_the_time_of_day_and_saved_in_full(labeller, session, mark, saved, tmp_path):
+    recording = session.recording
+    api.write_recording(replace(recording, time=recording.time + 1.7e9), tmp_path / "unix.csv")
+    page = labeller(tmp_path / "unix.csv", classes=["reach"])
+    mark(1.7e9 + 10, 1.7e9 + 12, "1")
+    assert spans(saved())[1] == ("reach", 1.7e9 + 10, 1.7e9 + 12)
+    assert "22:13:30.0" in page.inner_text("#list")

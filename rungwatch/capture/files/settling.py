@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -16,19 +17,25 @@ from rungwatch.skeleton.recording import NOBODY, ONLY_PERSON, Recording, Source,
 _FARTHEST = 1e9
 """Beyond this a coordinate is a recorder's mark for a lost joint."""
 _LATEST = 1e12
+_DEVICE_CLOCKS = ("table", "long", "kinect", "azure")
+"""Formats whose times may count from 1970 or from when a sensor was switched on. Others count frames."""
+_LONGEST_LEAD = 60
+"""Seconds. A clock that begins sooner was started with the recording, before anybody came into view."""
 
 
 def settle(pieces: Iterable[Rows], source: Source, options: ReadOptions) -> Iterator[Recording]:
     """Put rows in order, in the right units and under people's names."""
     space, identities = Space(source.name, options), Identities()
     waiting: list[Recording] = []
-    last = -np.inf
+    last, started = -np.inf, None
     for rows in pieces:
         if not len(rows.time):
             continue
         chunk = _in_order(rows, source)
         if chunk.time[0] < last:
             raise time_runs_backwards(source.name, last, chunk.time[0])
+        if last == -np.inf:
+            started = _clock_zero(options.start or rows.started or source.started, chunk)
         last = chunk.time[-1]
         pelvis = chunk.positions[:, chunk.joints.index("pelvis")].copy() if "pelvis" in chunk.joints else None
         _blank_unseen(chunk.positions)
@@ -40,7 +47,7 @@ def settle(pieces: Iterable[Rows], source: Source, options: ReadOptions) -> Iter
         described = replace(
             source,
             layout=rows.layout or layout_of(rows.joints),
-            started=options.start or rows.started or source.started,
+            started=started,
             frame_size=rows.frame_size or space.frame_size,
             notes=(*rows.notes, *space.notes),
         )
@@ -51,6 +58,18 @@ def settle(pieces: Iterable[Rows], source: Source, options: ReadOptions) -> Iter
     yield from _placed(waiting, space)
     if last == -np.inf:
         raise RungwatchError(f"{source.name}: has no frames. Check that it was saved or copied in full.")
+
+
+def _clock_zero(began: datetime | None, first: Recording) -> datetime | None:
+    """When the recording's clock read zero, given when the recording began."""
+    if began is None or first.source.format not in _DEVICE_CLOCKS or first.time[0] <= _LONGEST_LEAD:
+        return began
+    try:
+        return began - timedelta(seconds=float(first.time[0]))
+    except OverflowError as error:
+        raise RungwatchError(
+            f"{first.source.name}: begins at {first.time[0]:g} s, which fits no date. Pass --time-unit."
+        ) from error
 
 
 def _placed(waiting: list[Recording], space: Space) -> Iterator[Recording]:

@@ -150,7 +150,7 @@ def write_labels(
         frame = frame.drop("person")
     for name in dict.fromkeys(name for cells in other or () for name in cells):
         frame = frame.with_columns(pl.Series(name, [cells.get(name) for cells in other or ()], pl.String))
-    write_table(frame, path)
+    write_table(frame, path, for_excel=not frame.write_csv().isascii())
 
 
 def relative_path(recording: str, folder: Path) -> str:

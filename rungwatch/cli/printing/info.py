@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -155,7 +156,7 @@ def _describe_recording(summary: Summary, unknown: list[str]) -> None:
         format=source.format or "",
         layout=f"{source.layout or 'named'}, {summary.joints} joints, {summary.dims}D, in {unit}",
         time=timed if has_rate else f"{frames}, at a rate that the file does not give",
-        camera=_camera(source),
+        camera=_camera(source, summary.start),
         people=f"{len(tracks)}: {_some(tracks)}" if tracks else "none",
         height=f"about {summary.height:.{2 if summary.dims == 3 else 0}f} {unit}" if summary.height else "",
         gaps=_gaps(summary.gaps) if has_rate else "",
@@ -214,8 +215,8 @@ def _describe_labels(path: str, options: ReadOptions) -> None:
         say(f"Problem: These classes have only one example: {_some(lone)}.")
 
 
-def _camera(source: Source) -> str:
-    started = f"started {source.started:%Y-%m-%d %H:%M:%S}" if source.started else None
+def _camera(source: Source, first: float = 0.0) -> str:
+    started = source.started and f"started {source.started + timedelta(seconds=first):%Y-%m-%d %H:%M:%S}"
     return ", ".join(filter(None, [source.camera, started]))
 
 

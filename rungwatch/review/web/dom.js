@@ -27,7 +27,9 @@ export const pageData = () => JSON.parse(byId("page-data").textContent);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function download(name, text) {
-  const url = URL.createObjectURL(new Blob([text], { type: "text/plain;charset=utf-8" }));
+  // Without a byte-order mark, Excel garbles accents.
+  const mark = /[^\0-\x7f]/.test(text) ? "\ufeff" : "";
+  const url = URL.createObjectURL(new Blob([mark, text], { type: "text/plain;charset=utf-8" }));
   el("a", { href: url, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
@@ -54,11 +56,12 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 
 const twoDigits = (number) => String(number).padStart(2, "0");
 
-/** A moment on a recording's clock, as 1:02:03.4. */
+/** A moment on a recording's clock, as 1:02:03.4. Unix time is shown as the time of day in UTC. */
 export function clock(seconds, decimals = 1) {
   const [whole, fraction] = Math.abs(seconds).toFixed(decimals).split(".");
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  const lead = hours ? `${hours}:${twoDigits(minutes)}` : minutes;
+  const isUnix = seconds > 9e8;
+  const [hours, minutes] = [Math.floor((isUnix ? whole % 86400 : whole) / 3600), Math.floor(whole / 60) % 60];
+  const lead = hours || isUnix ? `${hours}:${twoDigits(minutes)}` : minutes;
   return `${seconds < 0 ? "-" : ""}${lead}:${twoDigits(whole % 60)}${fraction ? `.${fraction}` : ""}`;
 }
 
