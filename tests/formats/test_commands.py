@@ -4,6 +4,7 @@ from pathlib import Path
 
 import format_writers as write
 import numpy as np
+import pytest
 
 from rungwatch import read_recording
 from rungwatch.capture.files import find_recordings
@@ -95,12 +96,15 @@ def test_a_folder_s_recordings_are_found_in_natural_order_without_its_labels(bod
     assert found == ["m01_positions.txt", "part2.csv", "part10.csv", "person_keypoints.json", "openpose25"]
 
 
-def test_convert_spares_a_labels_file(rungwatch, body, tmp_path):
-    labels, text = tmp_path / "labels.csv", "recording,start,end,class\na.csv,1,2,reach_side\n"
-    labels.write_text(text)
-    done = rungwatch("convert", write.table(body, tmp_path), "-o", labels)
-    assert (done.returncode, labels.read_text()) == (1, text)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_labels_are_neither_written_over_nor_listed_as_a_recording(encoding, rungwatch, body, tmp_path):
+    labels, content = tmp_path / "labels.csv", "file,start,end,class\na.csv,1,2,échelle\n".encode(encoding)
+    labels.write_bytes(content)
+    recording = write.table(body, tmp_path)
+    done = rungwatch("convert", recording, "-o", labels)
+    assert (done.returncode, labels.read_bytes()) == (1, content)
     assert "holds labels" in done.stderr
+    assert find_recordings(tmp_path) == [str(recording)]
 
 
 def test_a_model_in_the_place_of_labels_is_named(rungwatch, ladder_model_file):

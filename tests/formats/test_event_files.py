@@ -5,6 +5,7 @@ import pympi
 import pytest
 
 from rungwatch import Event, RungwatchError, read_events, read_labels, write_events
+from rungwatch.capture.labels.reading import may_hold_labels
 
 EVENTS = [
     Event(
@@ -62,3 +63,11 @@ def test_a_newer_or_foreign_file_is_refused(tmp_path):
     (tmp_path / "other.csv").write_text("label,score\na,1\n")
     with pytest.raises(RungwatchError, match="is not an events file"):
         read_events(tmp_path / "other.csv")
+
+
+def test_events_may_be_written_over_but_not_somebody_s_annotations(tmp_path):
+    for suffix in (".csv", ".parquet", ".json", ".eaf"):
+        write_events(EVENTS, tmp_path / f"events{suffix}")
+        assert not may_hold_labels(tmp_path / f"events{suffix}")
+    pympi.Eaf().to_file(str(tmp_path / "own.eaf"))
+    assert may_hold_labels(tmp_path / "own.eaf")

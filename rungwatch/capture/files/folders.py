@@ -68,7 +68,7 @@ def _is_recording(path: str) -> bool:
             return True
         return name.endswith(_TABLES) and not _is_labels(read_table(path, _is_labels).keys)
     except RungwatchError:
-        return name.endswith(_TABLES)
+        return name.endswith(_TABLES) and not probe.path.name.lower().startswith("labels.")
 
 
 def _is_labels(keys: list[str]) -> bool:

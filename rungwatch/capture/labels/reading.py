@@ -88,6 +88,18 @@ def labels_format(path: Path) -> str | None:
     return None
 
 
+def may_hold_labels(path: Path) -> bool:
+    """Whether writing over the file could lose somebody's labels. Rungwatch's own events do not count."""
+    try:
+        recognised = recognise_labels(path) if path.is_file() else None
+    except RungwatchError as error:
+        # Rungwatch writes no code page, so a person saved this.
+        return isinstance(error.__cause__, UnicodeError) and path.suffix.lower() in (".csv", ".tsv")
+    if not recognised or recognised[0] == "events":
+        return False
+    return recognised[0] != "ELAN" or 'AUTHOR="Rungwatch"' not in Probe(path).head
+
+
 def _read_file(path: str | Path, options: ReadOptions) -> LabelFile:
     if not (recognised := recognise_labels(path)):
         raise RungwatchError(

@@ -26,13 +26,13 @@ def convert(
 ) -> None:
     """Turn any recording or video into a recording table, in metres or pixels and seconds."""
     from rungwatch.capture.files import read_chunks, write_recording
-    from rungwatch.capture.labels.reading import labels_format
+    from rungwatch.capture.labels.reading import may_hold_labels
     from rungwatch.cli.outputs import check_outputs
     from rungwatch.errors import RungwatchError
     from rungwatch.skeleton.recording import Recording
 
     check_outputs([output], [source])
-    if labels_format(output):
+    if may_hold_labels(output):
         raise RungwatchError(f"{output}: holds labels, which would be lost. Choose another name to write.")
     rows, notes = 0, tuple[str, ...]()
 
