@@ -44,9 +44,11 @@ HEIGHT = TURN + 1
 LIMB_DIRECTION = HEIGHT + 1
 GROWTH = LIMB_DIRECTION + 12
 """In an image, somebody who walks away rises as a climber does, but shrinks."""
-FEATURES = 128
+CONTACT = GROWTH + 1
+"""How fast each hand and foot moves through the room. One on a rung is still; one with a load is not."""
+FEATURES = 132
 
-_BODY, _OFFSET, _LOCAL, _AGE, _MISC = range(5)
+_BODY, _OFFSET, _LOCAL, _AGE, _TRAIL, _MISC = range(6)
 _SIZE, _HEADING, _ROOT, _FEET, _FLOOR, _UP = range(6)
 
 
@@ -54,7 +56,7 @@ class FeatureStream:
     """Turns consecutive frames of one person into rows of `FEATURES` numbers."""
 
     def __init__(self) -> None:
-        self._state = np.zeros((5, JOINTS, 3))
+        self._state = np.zeros((6, JOINTS, 3))
 
     def push(self, joints: np.ndarray) -> np.ndarray:
         features = np.zeros((len(joints), FEATURES), np.float32)
@@ -64,7 +66,7 @@ class FeatureStream:
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def _describe(joints: np.ndarray, state: np.ndarray, features: np.ndarray) -> None:
-    body, local, age, misc = state[_BODY], state[_LOCAL], state[_AGE], state[_MISC]
+    body, local, age, trail, misc = state[_BODY], state[_LOCAL], state[_AGE], state[_TRAIL], state[_MISC]
     root, feet, floor, up, heading = misc[_ROOT], misc[_FEET], misc[_FLOOR], misc[_UP], misc[_HEADING]
     for t in range(len(joints)):
         out, is_first = features[t], misc[_SIZE, 1] == 0
@@ -107,6 +109,13 @@ def _describe(joints: np.ndarray, state: np.ndarray, features: np.ndarray) -> No
                 length = _distance(local, parent, child) + 0.05
                 for d in range(3):
                     out[LIMB_DIRECTION + 3 * i + d] = (local[child, d] - local[parent, d]) / length
+
+        for i, j in enumerate(WRISTS + ANKLES):
+            behind = 0.0
+            for d in range(3):
+                trail[j, d] += (body[j, d] - trail[j, d]) * (1.0 if is_first else 0.35)
+                behind += (body[j, d] - trail[j, d]) ** 2
+            out[CONTACT + i] = _soften(np.sqrt(behind) * scale * 2 * FRAME_RATE)
 
         lowest = min(body[11, 1], body[12, 1])
         rise = _along(up, x - feet[0], lowest - feet[1], z - feet[2])

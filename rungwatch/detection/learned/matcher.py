@@ -23,6 +23,10 @@ LEAST_CHANCE = 0.01
 ORDINARY_COST = 0.9
 """Added to the cost of calling a frame ordinary, so that weak matches reach the thresholds to be judged."""
 ENTRY_COST = 3.0
+ROWS_A_FRAME = 1.6
+"""Template rows for each frame of a class's short examples. So a match may be 0.8 as long as those."""
+FULL_LENGTH, LENGTH_POWER = 1.5, 0.7
+"""A fragment is weaker evidence than a whole action, up to this many times a short example's length."""
 BLOCK = 4096
 
 
@@ -35,10 +39,11 @@ def bank_of(lengths: np.ndarray) -> Bank:
 
 
 class LearnedMatcher:
-    def __init__(self, network: Network, bank: Bank, climbs: np.ndarray, dims: int) -> None:
+    def __init__(self, network: Network, bank: Bank, rows: np.ndarray, climbs: np.ndarray, dims: int) -> None:
         self._features, self._network = FeatureStream(), NetworkStream(network, dims)
         self._search, self._pauses = OnePass(bank), PauseBridge(climbs)
         self._any_phase = np.where(climbs, ANY_PHASE_IN_A_CLIMB, ANY_PHASE).astype(np.float32)[:, None]
+        self._short = (rows / ROWS_A_FRAME).astype(np.float32)
         self._origin, self._frames = 0.0, 0
         self._last = np.empty(0)
 
@@ -73,11 +78,17 @@ class LearnedMatcher:
         ordinary = _cost(chances[:, ORDINARY] + chances[:, PAUSED]) + np.float32(ORDINARY_COST)
         decoded = self._search.push(embedded, ordinary, elapsed, known)
         paths = self._pauses.push(decoded, chances[:, PAUSED], classes[..., 0], known * FRAME_RATE)
-        return Matched([self._timed(path) for path in paths], self._origin + elapsed, decoded.distance)
+        distance = decoded.distance / _weight(decoded.length.astype(np.float32) / self._short)
+        return Matched([self._timed(path) for path in paths], self._origin + elapsed, distance)
 
     def _timed(self, path: Path) -> Match:
         start, end = (self._origin + frame / FRAME_RATE for frame in (path.first, path.last))
-        return Match(path.template, start, end, max(path.distance, 0.0))
+        weight = _weight((path.last - path.first + 1) / self._short[path.template])
+        return Match(path.template, start, end, max(path.distance, 0.0) / float(weight))
+
+
+def _weight(length: np.ndarray) -> np.ndarray:
+    return np.minimum(length, FULL_LENGTH) ** LENGTH_POWER
 
 
 def _cost(chance: np.ndarray) -> np.ndarray:

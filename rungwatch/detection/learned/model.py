@@ -22,7 +22,7 @@ class LearnedModel(Model):
 
     network: Network
     rows: np.ndarray
-    """The length of each class's template. A match lasts at least half as many frames."""
+    """The length of each class's template."""
     climbs: np.ndarray
     """For each class, 1 if it is a climb up, -1 if a climb down, and otherwise 0."""
 
@@ -31,7 +31,7 @@ class LearnedModel(Model):
         return bank_of(self.rows)
 
     def matcher(self, dims: int) -> LearnedMatcher:
-        return LearnedMatcher(self.network, self._bank, self.climbs, dims)
+        return LearnedMatcher(self.network, self._bank, self.rows, self.climbs, dims)
 
     def align(self, template: int, frames: Frames, during: slice) -> np.ndarray:
         padded = np.concatenate([frames.joints, frames.joints[-1:].repeat(LOOK_AHEAD, axis=0)])

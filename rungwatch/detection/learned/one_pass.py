@@ -50,6 +50,8 @@ class Decoded(NamedTuple):
     """Each with the row of the chunk before which it became final."""
     distance: np.ndarray
     """(frames, templates): of the best path through each template that ends at each frame."""
+    length: np.ndarray
+    """(frames, templates): how many frames that path has."""
     leader: np.ndarray
     """(frames,): the template whose match, ending there, is the best account so far; or -1."""
 
@@ -88,14 +90,16 @@ class OnePass:
         """Take frames (frames, dimensions), the cost of calling each ordinary, and their times."""
         bank = self._bank
         distance = np.empty((len(time), len(bank.last)), np.float32)
+        length = np.empty(distance.shape, np.int32)
         leader, closed = np.empty(len(time), np.int32), np.empty((len(time) + _RING, 5))
         count = _search(
             *(embedded, ordinary, time, known_at),
             *(bank.weights, bank.spans, bank.entry, bank.last),
             *(self._local, self._cells, self._cells[_START].view(np.int32), self._ends, self._clock),
-            *(distance, leader, closed),
+            *(distance, length, leader, closed),
         )
-        return Decoded([(int(end[_TIME]), _path(end)) for end in closed[:count].tolist()], distance, leader)
+        paths = [(int(end[_TIME]), _path(end)) for end in closed[:count].tolist()]
+        return Decoded(paths, distance, length, leader)
 
     def pending(self) -> list[Path]:
         """The best account of the undecided frames, in order."""
@@ -141,6 +145,7 @@ def _search(
     ends: np.ndarray,
     clock: np.ndarray,
     distance: np.ndarray,
+    length: np.ndarray,
     leader: np.ndarray,
     closed: np.ndarray,
 ) -> int:
@@ -164,7 +169,8 @@ def _search(
         slot, best, gained = frame % _RING, _NONE, np.float32(0)
         for k in range(len(last)):
             lead, total, began = cells[_LEAD, last[k]], cells[_TOTAL, last[k]], start[last[k]]
-            distance[t, k] = total / (frame - began + 1) if lead < np.inf else np.inf
+            length[t, k] = frames = frame - began + 1
+            distance[t, k] = total / frames if lead < np.inf else np.inf
             if lead < gained:
                 best, gained, ends[slot, _FIRST], ends[slot, _COST] = k, lead, began, total
         leader[t], ends[slot, _TEMPLATE], ends[slot, _LAST], ends[slot, _TIME] = best, best, frame, time[t]

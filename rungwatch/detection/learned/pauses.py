@@ -12,9 +12,10 @@ from rungwatch.detection.learned.one_pass import Decoded, Path
 from rungwatch.detection.model import FINAL_AFTER
 from rungwatch.skeleton.cleaning import FRAME_RATE
 
-LONGEST_PAUSE = round(5.2 * FRAME_RATE)
-WAITS_FROM, WAITS_FULLY_FROM = 2.4 * FRAME_RATE, 3.8 * FRAME_RATE
-"""Frames climbed. The first few rungs wait less, so that a short climb's event is not mostly standing."""
+LONGEST_PAUSE = round(5.8 * FRAME_RATE)
+"""A stop of 5 s, and the slow moments on each side of it."""
+WAITS_FROM, WAITS_FULLY_FROM = 2.5 * FRAME_RATE, 3.5 * FRAME_RATE
+"""Frames climbed. An ascent ends in standing, which would swamp a short one if it waited as long."""
 PAUSE_CHANCE, CLIMB_CHANCE = 0.25, 0.3
 UNBROKEN = 8
 """Frames. Nobody takes up a load or turns round this quickly, so matches this close are one climb."""
@@ -105,14 +106,14 @@ class PauseBridge:
         if self._held is None:
             return []
         path, last = self._held.path, self._held.last
-        way = int(self._climbs[path.template] > 0)
-        longest = np.interp(self._held.frames.sum(), (WAITS_FROM, WAITS_FULLY_FROM), (0, LONGEST_PAUSE))
+        goes_up = int(self._climbs[path.template] > 0)
+        patience = np.interp(self._held.frames.sum(), (WAITS_FROM, WAITS_FULLY_FROM), (1 - goes_up, 1))
         for row in rows:
             for frame in range(self._checked + 1, first + row):
                 recent = frame - self._frames
-                if self._moving[recent, way]:
+                if self._moving[recent, goes_up]:
                     self._last_moved = last = frame
-                elif self._paused[recent] and frame - self._last_moved <= longest:
+                elif self._paused[recent] and frame - self._last_moved <= patience * LONGEST_PAUSE:
                     last = frame
                 self._checked = frame
             if last + FINAL_AFTER * FRAME_RATE < seen_to[row]:

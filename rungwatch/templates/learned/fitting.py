@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rungwatch.detection.learned.matcher import ROWS_A_FRAME
 from rungwatch.detection.learned.model import MOST_ROWS, LearnedModel
 from rungwatch.detection.learned.network import PHASES
 from rungwatch.detection.model import Provenance, Template
@@ -21,9 +22,6 @@ from rungwatch.templates.learned.trials import Trial, try_out
 from rungwatch.templates.outcome import Training
 from rungwatch.templates.takes import Take, TrainingSet
 from rungwatch.threads import usable_cores
-
-SHORTEST_MATCH = 0.8
-"""As a share of the length of a class's short examples."""
 
 
 def fit_learned(data: TrainingSet, safe: Collection[str], progress: Progress) -> Training:
@@ -92,7 +90,7 @@ def _rows(data: TrainingSet) -> np.ndarray:
     short = [
         np.percentile([e.stop - e.first for e in examples if e.label == label], 10) for label in data.labels
     ]
-    return np.clip(2 * SHORTEST_MATCH * np.array(short), PHASES, MOST_ROWS).astype(int)
+    return np.clip(ROWS_A_FRAME * np.array(short), PHASES, MOST_ROWS).astype(int)
 
 
 def _trial(

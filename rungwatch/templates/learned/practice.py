@@ -25,7 +25,7 @@ FALSE_HEIGHT = 0.25
 """In an image, whoever has walked away seems to be off the floor. The pose must tell otherwise."""
 BALANCE = 0.85
 """1 would give each class the same weight in all, however few frames it has."""
-ORDINARY_WEIGHT = 0.6
+ORDINARY_WEIGHT = 0.5
 _MARGIN = 12
 
 

@@ -7,7 +7,7 @@ from rungwatch.templates.learned.trials import Trial
 CANDIDATES = np.geomspace(0.2, 3.0, 120)
 SOFTNESS = 0.1
 """A match this near a threshold, in proportion, might as well have fallen on its other side."""
-USUAL, USUAL_WEIGHT, USUAL_WEIGHT_AN_EXAMPLE = 1.0, 3.0, 0.08
+USUAL, USUAL_WEIGHT, USUAL_WEIGHT_AN_EXAMPLE = 0.95, 3.0, 0.08
 """It takes evidence to move a threshold from the usual one. A new site brings unfamiliar activity, which
 punishes a looser one, and unfamiliar styles, which punish a tighter one. No held-out fold shows either."""
 POOLING = 0.15
