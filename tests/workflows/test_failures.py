@@ -148,9 +148,12 @@ def test_a_stopped_scan_resumes_and_writes_the_same_file(rungwatch, ladder_model
 
 
 @linux
-def test_a_full_disk_spares_every_earlier_output_and_the_scan_resumes(rungwatch, ladder_model_file, site):
+def test_a_full_disk_spares_every_earlier_output_and_the_scan_resumes(
+    rungwatch, ladder_model_file, site, monkeypatch
+):
     import resource
 
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a cut-off .pyc file.
     labels, events, model, figures = (site / name for name in ("labels.csv", "e.csv", "m.rwm", "f.json"))
     for output, *command in (
         (model, "train", labels, "--method", "classic"),
