@@ -25,6 +25,8 @@ MAX_STUCK_THREADS = 8
 MAX_BATCH_SECONDS = 0.06
 """Readings that have queued up are taken together, until they span this long."""
 MAX_BATCH_READINGS = 64
+FROZEN_AFTER = 2.0
+"""Seconds for which a pipe may repeat one time, as it does for people on lines of their own."""
 UNIX_TIME = 1e9
 """Times above this count from 1970."""
 
@@ -74,18 +76,22 @@ class _Clock:
     def __init__(self, sensor: Sensor) -> None:
         self._kind, self._began = sensor.kind, time.time()
         self._offset = 0.0
-        self._last = self._last_stamp = self._last_arrival = -np.inf
+        self._last = self._last_stamp = self._last_arrival = self._moved_at = -np.inf
 
     def reconnected(self) -> None:
         self._last_stamp = np.inf
 
     def stamp(self, reading: Reading) -> Reading | None:
-        """None for a frame that a device has merely repeated."""
+        """None for a frame that a source has merely repeated."""
         if self._kind == "replay":
             return reading
         rows, arrival = reading.rows, time.time() - self._began
         step = rows.time[0] - self._last_stamp
         if self._kind == "pipe":
+            if rows.time[-1] != self._last_stamp:
+                self._moved_at = arrival
+            elif arrival - self._moved_at > FROZEN_AFTER:
+                return None
             if rows.time[0] + self._offset < self._last - MAX_GAP:
                 self._offset = self._last + 2 * MAX_GAP - rows.time[0]
                 warning = f"{rows.source.name}: time went back. Later times are {self._offset:g} s ahead."

@@ -166,7 +166,8 @@ class Station:
         self._check_aim(reading)
 
     def _check_rate(self, rows: Recording, gap: float) -> None:
-        if rows.person[0] == NOBODY:
+        is_same_frame = gap == 0 and rows.time[0] == rows.time[-1]  # People may come on lines of their own.
+        if rows.person[0] == NOBODY or is_same_frame:
             return
         self._sparse = self._sparse + 1 if gap > MAX_GAP else 0
         if self._sparse == SPARSE_FRAMES:

@@ -3,11 +3,13 @@
 import threading
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from live_support import json_lines, log_of, piped, read_until, replayed, started, until, watching
 
 from rungwatch import Reading, RungwatchError, read_recording
+from rungwatch.capture.sensors.json_lines import JsonLines
 from rungwatch.live import feed, station
 
 
@@ -68,6 +70,13 @@ def test_a_frame_that_is_only_repeated_counts_as_silence(model, puppet, reach):
     assert "watching_again" not in told.kinds()
 
 
+def test_a_pipe_whose_clock_stands_still_counts_as_silence(model, reach):
+    line = json_lines(reach[:1]).encode()
+    frozen = SimpleNamespace(readline=lambda _: time.sleep(0.01) or line)
+    with watching(model, JsonLines(frozen), {"silence": 0.5}) as told:
+        until(lambda: "not_watching" in told.kinds(), 20)
+
+
 def test_an_absent_device_is_an_error_unless_it_is_waited_for(model, puppet, reach, tmp_path):
     puppet.items.put(RungwatchError("puppet: unplugged."))
     with pytest.raises(RungwatchError, match="unplugged"):
@@ -108,6 +117,12 @@ def test_a_computer_that_slept_says_so(model, puppet, reach, monkeypatch, tmp_pa
 def test_frames_too_far_apart_to_show_an_action_are_an_alarm(model, reach):
     in_milliseconds = replace(reach, time=reach.time * 1000)
     assert "times are in seconds" in replayed(model, piped(json_lines(in_milliseconds)))[0].message
+
+
+def test_times_in_whole_seconds_are_an_alarm(model, reach, monkeypatch):
+    monkeypatch.setattr(feed, "MAX_BATCH_READINGS", 1)  # As when they come at their own pace.
+    told = replayed(model, piped(json_lines(replace(reach, time=reach.time // 1))))
+    assert "too seldom" in told[0].message
 
 
 def test_a_stalled_pipe_alerts_on_the_terminal_and_sigterm_ends_it_well(model_file, reach, tmp_path):
