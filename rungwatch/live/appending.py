@@ -5,6 +5,7 @@ import errno
 import os
 import threading
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 from rungwatch.errors import RungwatchError
@@ -21,6 +22,7 @@ class GrowingFile:
         self.problem: str | None = None
         """Why the last write failed, until one succeeds."""
         self.dropped = 0
+        self.why_dropped = "the disk was full"
         self._held: deque[bytes] = deque()
         self._held_bytes = 0
         self._is_synced = True
@@ -44,6 +46,15 @@ class GrowingFile:
             self._held.append(piece)
             self._held_bytes += len(piece)
             self._write_held()
+
+    @contextlib.contextmanager
+    def making_a_piece(self) -> Iterator[None]:
+        """If the block fails, its piece is lost and that is reported. The thread lives to write the next."""
+        try:
+            yield
+        except Exception as error:
+            self.problem = self.why_dropped = f"{type(error).__name__}: {error}"
+            self.dropped += 1
 
     def sync(self) -> None:
         """Try again what is held, and see what is written through to the disk. This can be slow."""

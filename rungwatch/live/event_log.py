@@ -2,6 +2,7 @@
 
 import json
 from collections import deque
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -35,7 +36,7 @@ class EventLog:
             raise RungwatchError(f"{table}: monitor adds rows as they happen, so the name must end in .csv.")
         log, known = table.with_suffix(".jsonl"), events_frame([], all_columns=True).columns
         try:
-            found, earlier = _columns_of(table), last_lines(log, TAIL_BYTES)
+            found, entries = _columns_of(table), _last_entries(log)
         except OSError as error:
             raise RungwatchError(f"{error.filename}: cannot be read ({error.strerror}).") from error
         self._columns = found or known  # A table that an earlier release began keeps its columns.
@@ -44,7 +45,12 @@ class EventLog:
                 f"{table}: exists, and its columns are not those that monitor writes. "
                 "It is unchanged. Choose another name."
             )
-        self.accounted_until = _accounted_until(earlier)
+        if entries and not any({"type", "at"} <= entry.keys() for entry in entries):
+            raise RungwatchError(
+                f"{log}: exists, and is not a log that monitor wrote. It is unchanged. "
+                f"Choose another name than {table.name} for the events."
+            )
+        self.accounted_until = _accounted_until(entries)
         self.files = [growing_lines(table), growing_lines(log)]
         if not found:
             self._append_rows([], header=True)
@@ -55,7 +61,8 @@ class EventLog:
 
     def flush(self) -> None:
         if events := [self.waiting_rows.popleft() for _ in range(len(self.waiting_rows))]:
-            self._append_rows(events, header=False)
+            with self.files[0].making_a_piece():
+                self._append_rows(events, header=False)
 
     def write(self, kind: str, **facts: Any) -> None:
         if self.files:
@@ -79,12 +86,18 @@ def _columns_of(table: Path) -> list[str]:
         return file.readline(1000).strip().split(",")
 
 
-def _accounted_until(lines: list[bytes]) -> datetime | None:
-    for line in reversed(lines):
-        try:
-            entry = json.loads(line)
+def _last_entries(log: Path) -> list[dict[str, Any]]:
+    entries = []
+    for line in last_lines(log, TAIL_BYTES):
+        # The tail begins, and after a power cut may end, in the middle of a line.
+        with suppress(ValueError, TypeError, RecursionError):
+            entries.append(dict(json.loads(line)))
+    return entries
+
+
+def _accounted_until(entries: list[dict[str, Any]]) -> datetime | None:
+    for entry in reversed(entries):
+        with suppress(ValueError, LookupError, TypeError):
             if entry["type"] in _ACCOUNTING:
                 return datetime.fromisoformat(entry["at"]).astimezone()
-        except (ValueError, LookupError, TypeError, RecursionError):
-            continue  # The tail begins, and after a power cut may end, in the middle of a line.
     return None

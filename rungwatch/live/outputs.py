@@ -60,7 +60,7 @@ class Outputs:
             if file.problem or file.dropped:
                 raise RungwatchError(
                     f"{file.path}: is incomplete, as it could not always be written "
-                    f"({file.problem or 'the disk was full'}). Free some space before the next run."
+                    f"({file.problem or file.why_dropped}). Free some space before the next run."
                 )
 
     def _keep_flushing(self) -> None:

@@ -37,11 +37,12 @@ class Recorder:
     def flush(self) -> None:
         if not self._waiting:
             return
-        rows = concatenate([self._waiting.popleft() for _ in range(len(self._waiting))])
-        text = csv_text(recording_frame(rows), header=not self.rows).encode()
-        # A gzip file may be many whole members, so it too is valid after every write.
-        self.file.append(gzip.compress(text, 6) if self.file.path.suffix.lower() == ".gz" else text)
-        self.rows += len(rows)
+        with self.file.making_a_piece():
+            rows = concatenate([self._waiting.popleft() for _ in range(len(self._waiting))])
+            text = csv_text(recording_frame(rows), header=not self.rows).encode()
+            # A gzip file may be many whole members, so it too is valid after every write.
+            self.file.append(gzip.compress(text, 6) if self.file.path.suffix.lower() == ".gz" else text)
+            self.rows += len(rows)
 
     def close(self) -> None:
         """A file with no frames is not left behind."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from live_support import json_lines, log_of, piped, read_until, replayed, started, until, watching
+from live_support import Told, json_lines, log_of, piped, read_until, replayed, started, until, watching
 
-from rungwatch import RungwatchError, read_events, read_recording, record
+from rungwatch import RungwatchError, WatchOptions, monitor, read_events, read_recording, record
 from rungwatch.live import appending
 
 
@@ -68,6 +68,24 @@ def test_another_table_is_never_added_to(model, reach, tmp_path):
     with pytest.raises(RungwatchError, match="It is unchanged"):
         replayed(model, reach, events=tmp_path / "labels.csv")
     assert (tmp_path / "labels.csv").read_text() == "recording,start,end,label\n"
+
+
+def test_skeletons_that_have_the_name_of_the_log_are_never_added_to(model, reach, tmp_path):
+    skeletons = tmp_path / "shift.jsonl"
+    skeletons.write_text(json_lines(reach))
+    with pytest.raises(RungwatchError, match=r"shift\.jsonl.*It is unchanged"):
+        replayed(model, piped(skeletons.read_bytes()), events=tmp_path / "shift.csv")
+    assert skeletons.read_text() == json_lines(reach)
+
+
+def test_a_row_that_cannot_be_made_is_an_alarm_and_the_recording_goes_on(model, puppet, reach, tmp_path):
+    puppet.source, told = replace(puppet.source, camera="entr\udce9e"), Told()  # Typed in Latin-1.
+    puppet.play(reach)
+    watch = WatchOptions(on_alert=told.append, silence=600, duration=reach.duration - 1e-3)
+    with pytest.raises(RungwatchError, match=r"events\.csv: is incomplete"):
+        monitor(model, puppet, watch, events=tmp_path / "events.csv", record=tmp_path / "shift.csv")
+    assert "cannot_write" in told.kinds()
+    assert len(read_recording(tmp_path / "shift.csv")) == len(reach)
 
 
 @pytest.mark.parametrize("is_freed", [True, False])
