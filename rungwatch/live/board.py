@@ -40,7 +40,7 @@ class Board:
         self._lock = threading.Lock()
         self._chunks: deque[Recording] = deque(maxlen=KEPT_CHUNKS)
         self._events: dict[int, _Listed] = {}
-        self._alerts: deque[tuple[int, Alert]] = deque(maxlen=LISTED)
+        self._alerts: deque[tuple[int, Alert]] = deque()
 
     def show(self, reading: Reading) -> None:
         with self._lock:
@@ -53,6 +53,11 @@ class Board:
         with self._lock:
             self.changes += 1
             self._alerts.append((self.changes, alert))
+            if len(self._alerts) > LISTED:
+                # The page sounds for the alarms that are listed, so those that nobody has seen go last.
+                self._alerts.remove(
+                    min(self._alerts, key=lambda a: a[1].is_alarm and a[0] > self._acknowledged)
+                )
 
     def acknowledge(self, number: int) -> bool:
         """Mark the alerts up to this one as seen, and say whether any was not."""

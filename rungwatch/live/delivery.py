@@ -31,7 +31,7 @@ def function_receiver(call: Callable[[Alert], object]) -> Receiver:
         for alert in alerts:
             try:
                 call(alert)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 logging.getLogger(__name__).warning("%s\nThis alert could not be shown: %r", alert, error)
 
     return Receiver("on_alert", send)

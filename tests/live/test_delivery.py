@@ -2,9 +2,10 @@
 
 import base64
 import socket
+import sys
 
 import pytest
-from live_support import HOOK_PATH, json_lines, log_of, replayed, until, watching
+from live_support import HOOK_PATH, json_lines, log_of, piped, replayed, until, watching
 
 from rungwatch import RungwatchError
 from rungwatch.live import announcer
@@ -28,6 +29,12 @@ def test_a_receiver_that_hangs_holds_up_nothing(model, puppet, reach, webhook):
         assert not webhook.messages
         webhook.answering.set()
     assert sum("reach_side" in line for line in webhook.lines) == 2
+
+
+def test_a_function_that_exits_still_gets_the_later_alerts(model, reach):
+    kinds = []
+    replayed(model, piped(json_lines(reach)), {"on_alert": lambda a: sys.exit(kinds.append(a.kind))})
+    assert kinds == ["unsafe_action", "stopped"]
 
 
 def test_a_failed_delivery_is_shown_and_tried_until_it_arrives(model, puppet, reach, webhook):
