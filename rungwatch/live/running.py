@@ -7,6 +7,7 @@ from rungwatch.capture.files import read_chunks, write_recording
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.capture.sensors import Sensor, open_sensor
 from rungwatch.capture.sensors.camera import Camera
+from rungwatch.capture.zones import find_zone
 from rungwatch.detection.detector import Detector
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
 from rungwatch.detection.model import Model
@@ -61,6 +62,8 @@ def monitor(
     sensor = source if isinstance(source, Sensor) else open_sensor(source, options, speed, max(model.dims))
     if pictures and not isinstance(sensor, Camera):
         raise RungwatchError(f"{sensor.source.name}: gives no pictures to save. Only a live camera does.")
+    if zones and sensor.kind != "replay":
+        find_zone(sensor.source, zones)  # Fails now, and not when the first person walks in.
     album = Pictures(pictures) if pictures else None
     with Station(sensor, watch or WatchOptions(), events, record) as station:
         watcher = Monitor(station, detector, HeightWatch(at_height), zones, album)

@@ -4,9 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from live_support import REACH, frames_of, hidden, log_of, replayed, watching
+from live_support import REACH, frames_of, hidden, log_of, piped, replayed, watching
 
-from rungwatch import Action, Camera, Event, Reading, read_events, scan, simulate, write_recording
+from rungwatch import (
+    Action,
+    Camera,
+    Event,
+    Reading,
+    RungwatchError,
+    read_events,
+    scan,
+    simulate,
+    write_recording,
+)
 from rungwatch.capture.sensors.replay import Replay
 from rungwatch.capture.simulator import SAFE, together
 from rungwatch.capture.zones import Zone, save_zone
@@ -124,3 +134,9 @@ def test_a_live_event_names_its_recording_and_its_time_of_day(model, puppet, rea
     assert (live.start, live.end) == pytest.approx((again.start, again.end), abs=0.1)
     assert f"from {alert.event.when:%H:%M:%S}" in alert.message
     assert told.kinds()[-1] == "stopped"
+
+
+def test_a_missing_zone_is_an_error_before_anybody_walks_in(model, tmp_path):
+    (tmp_path / "zones.json").write_text('{"format_version": 1, "zones": {}}')
+    with pytest.raises(RungwatchError, match="no zone for camera 'stdin'"):
+        replayed(model, piped('{"time": 0}\n{"time": 0.1}\n'), zones=tmp_path / "zones.json")
