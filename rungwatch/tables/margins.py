@@ -34,7 +34,7 @@ def units_in(row: Sequence[str]) -> list[str]:
     """
     words = [unicodedata.normalize("NFKC", cell).casefold().strip(" []()") for cell in row]
     found = [match for word in words if (match := _UNIT.fullmatch(word))]
-    if len(found) < len(words) or not any(map(str.isalpha, "".join(words))):
+    if len(found) < len(words) or not any(words):
         return []
     return [match.lastgroup or "" for match in found]
 

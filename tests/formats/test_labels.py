@@ -225,3 +225,9 @@ def test_labels_with_accents_are_marked_as_utf_8_for_excel(subject, start, tmp_p
     write_labels(labels, tmp_path / "labels.csv")
     assert (tmp_path / "labels.csv").read_bytes().startswith(start)
     assert read_labels(tmp_path / "labels.csv") == labels
+
+
+def test_a_misplaced_decimal_point_is_pointed_out(study):
+    (loaded,) = load(study, "shift.csv,1,2,reach\nshift.csv,3,4,reach\nshift.csv,0.85,9.5,reach\n")
+    (note,) = loaded.recording.source.notes
+    assert "to 9.5 s is far longer than the usual 1.0 s" in note

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -22,6 +23,8 @@ POINT_MARGIN = 2.0
 """Seconds left unreviewed on each side of a point event, whose length nobody gave."""
 LONGEST_CLIP = 30.0
 """Seconds. A longer file that has timed actions too is not itself one example."""
+_SUSPECT_LENGTH = 6
+"""Times the median of its class. A misplaced decimal point usually gives more."""
 _PASSING_SHARE = 0.1
 """A track seen for less than this share of the main one's frames is a flicker, and not a second person."""
 
@@ -62,7 +65,30 @@ def load_labelled(
         loaded.append(
             check_labels(recording, labels, " or ".join(dict.fromkeys(file.path for file in files)))
         )
-    return loaded
+    return _with_long_examples_noted(loaded)
+
+
+def _with_long_examples_noted(loaded: list[LabelledRecording]) -> list[LabelledRecording]:
+    """One mistyped time teaches its class everything else that happens within it."""
+    lengths: dict[str, list[float]] = {}
+    for span in (span for item in loaded for span in item.actions):
+        lengths.setdefault(span.label, []).append(span.end - span.start)
+    usual = {label: median(own) for label, own in lengths.items()}
+    noted = []
+    for item in loaded:
+        notes = [
+            f"The {span.label} from {span.start:.1f} s to {span.end:.1f} s is far longer than the usual "
+            f"{usual[span.label]:.1f} s. Check its times: one slip can spoil the class."
+            for span in item.actions
+            if span.end - span.start > _SUSPECT_LENGTH * usual[span.label]
+        ]
+        noted.append(replace(item, recording=_noted(item.recording, notes)))
+    return noted
+
+
+def _noted(recording: Recording, notes: list[str]) -> Recording:
+    source = recording.source
+    return replace(recording, source=replace(source, notes=(*source.notes, *dict.fromkeys(notes))))
 
 
 def _on_its_clock(file: LabelFile, recording: Recording) -> list[Label]:
@@ -82,7 +108,7 @@ def check_labels(recording: Recording, labels: list[Label], where: str) -> Label
     """Give each label its times and its track. `where` names the labels file in messages."""
     first, last = float(recording.time[0]), float(recording.time[-1])
     actions, unreviewed, points, is_clip = [], [], 0, False
-    notes, people = list(recording.source.notes), recording.people
+    notes, people = list[str](), recording.people
     has_timed_actions = any(row.start is not None and row.label not in (None, UNREVIEWED) for row in labels)
     for row in dict.fromkeys(labels):
         if row.label is None:
@@ -119,9 +145,8 @@ def check_labels(recording: Recording, labels: list[Label], where: str) -> Label
         notes.append(
             f"{points} point events have no length, so {POINT_MARGIN:g} s on each side count as unreviewed."
         )
-    recording = replace(recording, source=replace(recording.source, notes=tuple(dict.fromkeys(notes))))
     subject = next((row.subject for row in labels if row.subject), None)
-    return LabelledRecording(recording, tuple(actions), tuple(unreviewed), subject, is_clip)
+    return LabelledRecording(_noted(recording, notes), tuple(actions), tuple(unreviewed), subject, is_clip)
 
 
 def _outside(about: str, start: float, end: float, first: float, last: float) -> RungwatchError:

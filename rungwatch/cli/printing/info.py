@@ -24,7 +24,7 @@ from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.cleaning import FRAME_RATE
 from rungwatch.skeleton.labels import UNREVIEWED
 from rungwatch.skeleton.recording import Source
-from rungwatch.workflows.wording import counted
+from rungwatch.workflows.wording import counted, remarks_on
 
 if TYPE_CHECKING:
     from rungwatch.wearables.model import WearableModel
@@ -208,7 +208,10 @@ def _describe_labels(path: str, options: ReadOptions) -> None:
     elif recordings and not any(map(is_video, recordings)):
         try:
             with progress_bar() as progress:
-                load_labelled(path, options, progress)
+                loaded = load_labelled(path, options, progress)
+            sources = [item.recording.source for item in loaded]
+            for text in remarks_on((source.name, source.notes) for source in sources):
+                say(f"Note: {text}")
         except RungwatchError as error:
             say(f"Problem: {error}")
     if lone := [name for name, count in classes.items() if count == 1]:
@@ -216,7 +219,8 @@ def _describe_labels(path: str, options: ReadOptions) -> None:
 
 
 def _camera(source: Source, first: float = 0.0) -> str:
-    started = source.started and f"started {source.started + timedelta(seconds=first):%Y-%m-%d %H:%M:%S}"
+    began = source.started and source.started + timedelta(seconds=first)
+    started = f"started {began:%Y-%m-%d %H:%M:%S}" if began else None
     return ", ".join(filter(None, [source.camera, started]))
 
 
