@@ -1,14 +1,18 @@
 """Spreading independent pieces of work over this machine's cores."""
 
+import queue
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress
 from rungwatch.threads import usable_cores
+
+POLL_SECONDS = 0.2
 
 Result = TypeVar("Result")
 Task = Callable[[Progress], Result]
@@ -53,8 +57,19 @@ def run_on_cores(
     pool = ThreadPoolExecutor(threads)
     try:
         numbers = {pool.submit(task, partial(report, number)): number for number, task in enumerate(tasks)}
-        for future in as_completed(numbers):
+        for future in _as_completed(numbers):
             keep(numbers[future], future.result())
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _as_completed(futures: Collection[Future[Result]]) -> Iterator[Future[Result]]:
+    """The standard one waits without a limit, and on Windows Ctrl+C does not end such a wait."""
+    done, left = queue.Queue[Future[Result]](), len(futures)
+    for future in futures:
+        future.add_done_callback(done.put)
+    while left:
+        with suppress(queue.Empty):
+            yield done.get(timeout=POLL_SECONDS)
+            left -= 1

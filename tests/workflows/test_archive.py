@@ -1,8 +1,11 @@
+import _thread
 import os
+import signal
 import threading
 import time
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -188,6 +191,26 @@ def test_tasks_run_side_by_side_and_stop_when_one_fails():
 
     with pytest.raises(RungwatchError, match="failed"):
         run_on_cores([endless, failing], print, lambda *_: time.sleep(0.001), 2)
+
+
+def test_ctrl_c_stops_long_tasks_though_it_wakes_no_wait_as_on_windows():
+    finished = []
+
+    def long(interrupts, report):
+        for step in range(1000):
+            time.sleep(0.01)
+            report("Working", 0)
+            if interrupts and step == 10:
+                _thread.interrupt_main()
+        finished.append(True)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run_on_cores([partial(long, False), partial(long, True)], print, silent, 2)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert not finished
 
 
 def test_items_made_ahead_arrive_in_order_and_so_does_an_error():
