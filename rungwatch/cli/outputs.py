@@ -8,6 +8,7 @@ from pathlib import Path
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.reading import recognise
 from rungwatch.errors import RungwatchError
+from rungwatch.wearables.channels import names_a_sensor
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[str | Path | None]) -> None:
@@ -58,6 +59,9 @@ def _irreplaceable_content(probe: Probe) -> str | None:
     with suppress(RungwatchError):
         if recognise(probe):
             return "a recording"
-        if probe.may_be_table and "label" in probe.table.keys and "score" not in probe.table.keys:
+        keys = set(probe.table.keys if probe.may_be_table else ())
+        if names_a_sensor(keys):
+            return "a recording"
+        if "label" in keys and not keys & {"score", "not_recommended"}:  # As events and timesheets have.
             return "labels"
     return None

@@ -55,6 +55,10 @@ def parse_channel(name: str) -> Channel:
     return Channel("", key)
 
 
+def names_a_sensor(columns: Iterable[str]) -> bool:
+    return any(parse_channel(name).sensor in SENSORS for name in columns)
+
+
 def sensor_name(text: str) -> str:
     key = column_key(text)
     return _SENSORS.get(key, key)

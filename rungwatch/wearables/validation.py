@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from rungwatch.progress import Progress
+from rungwatch.threads import usable_cores
 from rungwatch.wearables.classifiers.fitted import Classifier
 from rungwatch.wearables.classifiers.fitting import fit
 from rungwatch.wearables.examples import Examples
@@ -13,7 +14,6 @@ from rungwatch.wearables.results import Result
 from rungwatch.wearables.settings import Settings
 from rungwatch.wearables.splits import Split
 from rungwatch.wearables.training import classes_in
-from rungwatch.workflows.cores import usable_cores
 
 _CELLS_AT_ONCE = 2**27
 """Each fold copies the features, so large ones run fewer at a time."""

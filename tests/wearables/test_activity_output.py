@@ -153,6 +153,26 @@ def test_a_recording_is_never_written_over(rungwatch, crew):
     assert (refused.returncode, "is also an input" in refused.stderr) == (1, True)
 
 
+def test_a_folder_gives_a_recording_that_begins_with_its_worker_but_no_listing(wrist_model, shift, tmp_path):
+    named = shift(lambda table: table.select(pl.lit("ana").alias("worker"), pl.all()), "ana.csv")
+    plain = shift()
+    (tmp_path / "time.csv").write_text("worker,label,seconds,not_recommended\nana,walking,20,false\n")
+    assert [one.recording for one in wearables.predict(wrist_model, tmp_path)] == [str(named), str(plain)]
+
+
+def test_predict_replaces_its_own_tables_but_no_recording_or_labels(rungwatch, wrist_model, shift, tmp_path):
+    wearables.save_model(wrist_model, tmp_path / "m.rwm")
+    shift(), shift(name="ana.csv")
+    (tmp_path / "labels.csv").write_text("recording,start,end,label\nana.csv,0,20,walking\n")
+    predict = "wearables", "predict", "m.rwm", "shift.csv"
+    for name in ("ana.csv", "labels.csv"):
+        before = (tmp_path / name).read_bytes()
+        assert "would be lost" in rungwatch(*predict, "-o", name, cwd=tmp_path).stderr
+        assert (tmp_path / name).read_bytes() == before
+    outputs = "-o", "windows.csv", "--spans", "spans.csv", "--summary", "time.csv", "--report", "r.html"
+    assert [rungwatch(*predict, *outputs, cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
+
+
 def test_the_activity_page(page, wrist_model, shift, tmp_path):
     hostile = "</script><img src=x onerror=alert(1)>"
     files = shift(with_gap, "2026-03-04_08-59-30.csv"), shift(name="2026-03-05_11-00-00.csv"), shift()

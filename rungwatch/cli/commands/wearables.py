@@ -120,7 +120,7 @@ def predict(
 ) -> None:
     """Label each window of new recordings, and add up each worker's time."""
     from rungwatch import wearables
-    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.outputs import check_outputs, spare_recordings_and_labels
     from rungwatch.cli.printing.wearables import say_timesheets
     from rungwatch.tables import check_table_path, write_table
     from rungwatch.wearables.readers import files_of, find_recordings
@@ -135,6 +135,7 @@ def predict(
         check_events_path(spans)
     loaded, recordings = wearables.load_model(model), find_recordings(inputs)
     check_outputs([output, spans, summary, report], [model, workers, *files_of(recordings)])
+    spare_recordings_and_labels(output, spans, summary, report)
     loaded = loaded.flagging(not_recommended) if not_recommended else loaded
     who = read_workers(workers) if workers else worker
     with progress_bar() as progress:
@@ -247,9 +248,10 @@ def _zone(name: str | None) -> tzinfo | None:
 
 
 def _check_outputs(outputs: list[Path | None], labels: list[Path], model: Path | None = None) -> None:
-    from rungwatch.cli.outputs import check_outputs
+    from rungwatch.cli.outputs import check_outputs, spare_recordings_and_labels
     from rungwatch.wearables.readers import files_of
     from rungwatch.wearables.study import read_wearable_labels
 
     recordings = {row.recording for row in read_wearable_labels(labels)}
     check_outputs(outputs, [*labels, model, *files_of(recordings)])
+    spare_recordings_and_labels(*outputs)

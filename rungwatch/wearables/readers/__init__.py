@@ -6,9 +6,9 @@ from datetime import tzinfo
 from pathlib import Path
 
 from rungwatch.errors import RungwatchError
-from rungwatch.wearables.channels import Channel
+from rungwatch.wearables.channels import Channel, names_a_sensor
 from rungwatch.wearables.readers import empatica, vtt, zephyr
-from rungwatch.wearables.readers.table import SensorTable, open_table
+from rungwatch.wearables.readers.table import SensorTable, has_time, open_table
 from rungwatch.wearables.signals import Clock, Signal, Signals, Source
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".zip")
@@ -112,11 +112,10 @@ def _belong_together(files: Sequence[Path]) -> bool:
 def _is_listing(file: Path) -> bool:
     """Labels and earlier results are often kept beside the recordings."""
     try:
-        return file.suffix.lower() != ".zip" and bool(
-            {"recording", "worker"} & set(open_table(file).keys[:1])
-        )
+        keys = [] if file.suffix.lower() == ".zip" else open_table(file).keys
     except RungwatchError:
         return False
+    return bool({"recording", "worker"} & set(keys[:1])) and not (has_time(keys) and names_a_sensor(keys))
 
 
 def _files_in(folder: Path) -> list[Path]:
