@@ -39,6 +39,12 @@ def train(
     progress("Learning", 0)
     # A task is flagged only if all of it is not recommended.
     allowed = {class_of(a, settings) for a in set(examples.activity.tolist()) - set(settings.not_recommended)}
+    notes += [
+        f"{activity} will not be flagged, as its class {name} also holds allowed activities. "
+        "Give it a class of its own."
+        for activity in settings.not_recommended
+        if settings.target != "person" and (name := class_of(activity, settings)) in allowed
+    ]
     model = WearableModel(
         settings,
         study.recipe,

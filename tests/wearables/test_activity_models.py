@@ -94,3 +94,11 @@ def test_a_damaged_model_is_refused(tmp_path, spoil):
             bad.writestr(name, json.dumps(header) if name == "header.json" else good.read(name))
     with pytest.raises(RungwatchError, match="damaged"):
         wearables.load_model(tmp_path / "a.rwm")
+
+
+def test_an_activity_that_its_task_hides_from_flagging_is_named(crew):
+    tasks = {"arm_work": ["painting", "hands_up"]}
+    settings = wearables.Settings(target="task", tasks=tasks, not_recommended=["hands_up", "walking"])
+    training = wearables.train(crew, settings)
+    assert training.model.not_recommended == ("walking",)
+    assert [note.split()[0] for note in training.notes if "not be flagged" in note] == ["hands_up"]
