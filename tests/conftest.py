@@ -39,7 +39,7 @@ def rungwatch():
 
 @pytest.fixture(scope="session")
 def ladder_model_file(pytestconfig):
-    """The demo's model, trained on simulation alone. Kept between runs until the code that made it changes."""
+    """The demo's model, trained on simulation alone. Kept until the code that made it changes."""
     code = hashlib.sha256()
     for part in ("skeleton", "detection/learned", "templates/learned", "capture/simulator"):
         for path in sorted((ROOT / "rungwatch" / part).glob("*.py")):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rungwatch.capture.files.probe import Probe
 from rungwatch.capture.files.reading import recognise
+from rungwatch.capture.labels.reading import may_hold_labels
 from rungwatch.errors import RungwatchError
 from rungwatch.wearables.channels import names_a_sensor
 
@@ -62,6 +63,6 @@ def _irreplaceable_content(probe: Probe) -> str | None:
         keys = set(probe.table.keys if probe.may_be_table else ())
         if names_a_sensor(keys):
             return "a recording"
-        if "label" in keys and not keys & {"score", "not_recommended"}:  # As events and timesheets have.
-            return "labels"
-    return None
+        if keys & {"score", "not_recommended"}:  # As events and timesheets have.
+            return None
+    return "labels" if may_hold_labels(probe.path) else None

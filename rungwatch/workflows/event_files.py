@@ -53,8 +53,8 @@ def check_events_path(path: str | Path) -> None:
         raise RungwatchError(f"{path}: the name of an events file must end in one of {', '.join(SUFFIXES)}.")
 
 
-def write_events(events: Iterable[Event], path: str | Path | None) -> None:
-    """Write events in the format that the name asks for, or as CSV to standard output."""
+def write_events(events: Iterable[Event], path: str | Path | None) -> list[Path]:
+    """Write events in the format that the name asks for, or as CSV to standard output. Return the files."""
     if path is not None:
         check_events_path(path)
     if path is None or str(path).lower().endswith(TABLE_SUFFIXES):
@@ -64,7 +64,8 @@ def write_events(events: Iterable[Event], path: str | Path | None) -> None:
         with atomic_write(path) as scratch:
             scratch.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     else:
-        _write_elan(list(events), Path(path))
+        return _write_elan(list(events), Path(path))
+    return [] if path is None else [Path(path)]
 
 
 def read_events(path: str | Path) -> list[Event]:
@@ -116,7 +117,7 @@ def _event(row: dict[str, Any]) -> Event:
     )
 
 
-def _write_elan(events: list[Event], path: Path) -> None:
+def _write_elan(events: list[Event], path: Path) -> list[Path]:
     """An ELAN file has one time line, so several recordings get a file each: events.NAME.eaf."""
     from rungwatch.capture.labels.elan import write_elan
     from rungwatch.skeleton.labels import Label
@@ -127,7 +128,10 @@ def _write_elan(events: list[Event], path: Path) -> None:
         by_recording.setdefault(event.recording, []).append(label)
     if len(by_recording) <= 1:
         write_elan(next(iter(by_recording.values()), []), path)
-        return
+        return [path]
     names = [Path(recording).name for recording in by_recording]
-    for number, (name, labels) in enumerate(zip(names, by_recording.values(), strict=True), 1):
-        write_elan(labels, path.with_suffix(f".{name if names.count(name) == 1 else f'{number}.{name}'}.eaf"))
+    unique = [name if names.count(name) == 1 else f"{i}.{name}" for i, name in enumerate(names, 1)]
+    files = [path.with_suffix(f".{name}.eaf") for name in unique]
+    for labels, file in zip(by_recording.values(), files, strict=True):
+        write_elan(labels, file)
+    return files

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rungwatch.capture.labels import class_name, load_labelled
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
+from rungwatch.errors import RungwatchError
 from rungwatch.progress import Progress, silent
 from rungwatch.skeleton.labels import LabelledRecording
 from rungwatch.templates.classic.options import ClassicOptions
@@ -46,6 +47,8 @@ def safe_classes(names: Iterable[str], data: Sequence[LabelledRecording]) -> set
 
 def labelled(labels: Labels, options: ReadOptions, progress: Progress) -> Sequence[LabelledRecording]:
     given = [labels] if isinstance(labels, str | Path) else labels
+    if not all(isinstance(each, str | Path | LabelledRecording) for each in given):
+        raise RungwatchError("Give the labels as paths, or as what `load_labelled` returns.")
     paths = [each for each in given if isinstance(each, str | Path)]
     loaded = load_labelled(paths[0] if len(paths) == 1 else paths, options, progress) if paths else []
     return loaded + [each for each in given if isinstance(each, LabelledRecording)]

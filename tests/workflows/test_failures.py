@@ -122,6 +122,24 @@ def test_no_output_may_replace_a_recording_or_labels(ladder_model_file, site):
     assert "already holds labels.csv" in refusal(site, "demo", "-o", site)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("own.csv", b"recording,start,end,class\nworker101.csv,1,2,reach\n"),
+        ("own.csv", "recording,start,end,label,subject\nworker101.csv,1,2,reach,Zoé\n".encode("cp1252")),
+        ("own.eaf", b'<?xml version="1.0"?><ANNOTATION_DOCUMENT AUTHOR=""></ANNOTATION_DOCUMENT>'),
+    ],
+)
+def test_labels_in_any_form_are_not_replaced(ladder_model_file, site, name, content):
+    (site / name).write_bytes(content)
+    recording = site / "worker101.csv"
+    assert "holds labels" in refusal(site, "scan", ladder_model_file, recording, "-o", site / name)
+
+
+def test_a_model_given_after_the_recording_is_pointed_out(ladder_model_file, site):
+    assert "model comes first" in refusal(site, "scan", site / "worker101.csv", ladder_model_file)
+
+
 def test_a_place_that_cannot_take_an_output_is_refused_before_the_work(ladder_model_file, site):
     command = "scan", ladder_model_file, site
     assert "is a folder" in refusal(site, *command, "-o", site)

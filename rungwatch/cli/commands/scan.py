@@ -13,6 +13,7 @@ from rungwatch.cli.console import note, progress_bar
 from rungwatch.cli.options import ReadOptions, with_read_options
 from rungwatch.cli.startup import import_numba_without_scipy
 from rungwatch.detection.events import DEFAULT_SENSITIVITY
+from rungwatch.errors import RungwatchError
 
 
 def register(app: typer.Typer) -> None:
@@ -68,8 +69,11 @@ def scan(
     from rungwatch.workflows import archive
     from rungwatch.workflows.coverage import coverage_frame
     from rungwatch.workflows.event_files import check_events_path, write_events
+    from rungwatch.workflows.wording import some_of
 
     choices.check_report_switches(report, no_names, report_video)
+    if any(name.lower().endswith(".rwm") for name in inputs):
+        raise RungwatchError("One model comes first, then the recordings: rungwatch scan MODEL INPUT...")
     import_numba_without_scipy()
     model, files = load_model(model_file), find_recordings(inputs)
     check_outputs([output, coverage, report, journal], [model_file, zones, *files])
@@ -101,11 +105,11 @@ def scan(
     if all(scan.error and not scan.recorded for scan in scans):
         note_failures(scans)
         raise typer.Exit(1)
-    write_events(scans.events, output)
+    event_files = write_events(scans.events, output)
     with redirect_stdout(sys.stdout if output else sys.stderr):
         say_scans(model, scans)
-    if output:
-        note(f"Events: {output}")
+    if event_files:
+        note(f"Events: {some_of([str(path) for path in event_files])}")
     if report:
         from rungwatch.review.report import write_scan_report
 

@@ -1,8 +1,10 @@
 """Training the classic method."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rungwatch.detection.classic.angles import bones_of
 from rungwatch.detection.classic.model import MAX_WINDOW, ClassicModel
@@ -16,6 +18,7 @@ from rungwatch.templates.classic.reel import Reel, reel_of
 from rungwatch.templates.outcome import Expectation, Training
 from rungwatch.templates.takes import TrainingSet
 from rungwatch.templates.views import project
+from rungwatch.threads import usable_cores
 
 YAW, PITCH = 40, 35
 """Degrees to each side of the sensor, and above it, from which 3D takes are seen to learn 2D templates."""
@@ -37,9 +40,7 @@ def fit_classic(
         for example in take.examples
     ]
     templates, winners, expectations, errors, ungrouped = [], [], [], {}, []
-    for i, label in enumerate(labels):
-        progress(_STAGE, i / len(labels))
-        contests = {dims: Contest(reel, i, options) for dims, reel in reels.items()}
+    for label, contests in zip(labels, _contests(reels, len(labels), options, progress), strict=True):
         best = {dims: contest.winner() for dims, contest in contests.items()}
         thresholds = {dims: candidate.threshold() for dims, candidate in best.items()}
         distances = best[own].classified.distance[best[own].classified.is_right]
@@ -61,6 +62,20 @@ def fit_classic(
     return Training(
         model, tuple(expectations), notes=(note,) if ungrouped else (), classification_errors=errors
     )
+
+
+def _contests(
+    reels: dict[int, Reel], classes: int, options: ClassicOptions, progress: Progress
+) -> Iterator[dict[int, Contest]]:
+    """Each class's contest in each view. They are held side by side, on every core."""
+
+    def hold(label: int) -> dict[int, Contest]:
+        return {dims: Contest(reel, label, options) for dims, reel in reels.items()}
+
+    with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
+        for label, contests in enumerate(threads.map(hold, range(classes))):
+            progress(_STAGE, label / classes)
+            yield contests
 
 
 def _views(examples: TrainingSet) -> dict[int, list[np.ndarray]]:
