@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event, is_reported, score_of
+from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event, check_sensitivity, is_reported, score_of
 from rungwatch.detection.model import Match, Matched, Matcher, Model
 from rungwatch.errors import RungwatchError
 from rungwatch.skeleton.cleaning import MAX_GAP, Cleaner
@@ -65,8 +65,7 @@ class Detector:
     """Finds events in a stream of rows, in bounded memory and whatever the size of the chunks."""
 
     def __init__(self, model: Model, sensitivity: float = DEFAULT_SENSITIVITY) -> None:
-        if not 0 <= sensitivity <= 1:
-            raise RungwatchError(f"The sensitivity must be from 0 to 1, not {sensitivity}.")
+        check_sensitivity(sensitivity)
         self.model, self.sensitivity = model, sensitivity
         self._tracks: dict[str, _Track] = {}
         self._source, self._dims, self._now = Source(), 0, -np.inf

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from rungwatch.errors import RungwatchError
+
 DEFAULT_SENSITIVITY = 0.5
 
 
@@ -26,6 +28,11 @@ class Event:
 def score_of(distance: float, threshold: float) -> float:
     """1 for a perfect match, 0.5 at the threshold, and falling towards 0 beyond it."""
     return 1 / (1 + (distance / threshold) ** 2)
+
+
+def check_sensitivity(sensitivity: float) -> None:
+    if not 0 <= sensitivity <= 1:
+        raise RungwatchError(f"The sensitivity must be from 0 to 1, not {sensitivity}.")
 
 
 def is_reported(score: float, sensitivity: float) -> bool:

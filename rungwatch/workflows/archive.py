@@ -10,7 +10,7 @@ from rungwatch.capture.files import find_recordings
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.capture.video import is_video
 from rungwatch.capture.zones import within_zone
-from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event
+from rungwatch.detection.events import DEFAULT_SENSITIVITY, Event, check_sensitivity
 from rungwatch.detection.model import Model
 from rungwatch.detection.model_file import load_model
 from rungwatch.errors import RungwatchError
@@ -58,8 +58,7 @@ def scan(
     `error` says why. Files that `journal` holds are not scanned again unless they or the model have changed.
     `scheduler` is the address of a Dask cluster to use in place of `jobs` cores of this machine.
     """
-    if not 0 <= sensitivity <= 1:
-        raise RungwatchError(f"The sensitivity must be from 0 to 1, not {sensitivity}.")
+    check_sensitivity(sensitivity)
     model = model if isinstance(model, Model) else load_model(model)
     given = [inputs] if isinstance(inputs, Input) else list(inputs)
     recordings = [each for each in given if isinstance(each, Recording)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rungwatch.capture.options import DEFAULT_OPTIONS, ReadOptions
 from rungwatch.capture.zones import within_zone
-from rungwatch.detection.events import DEFAULT_SENSITIVITY
+from rungwatch.detection.events import DEFAULT_SENSITIVITY, check_sensitivity
 from rungwatch.detection.model import Model
 from rungwatch.detection.model_file import load_model
 from rungwatch.detection.scoring import MIN_OVERLAP
@@ -52,9 +52,9 @@ def evaluate(
     Each fold learns its own templates and thresholds and never sees the subjects that it is tested on.
     An event finds an action if their intersection over union reaches `min_overlap`; 0 means any overlap.
     """
-    for name, value in (("sensitivity", sensitivity), ("overlap", min_overlap)):
-        if not 0 <= value <= 1:
-            raise RungwatchError(f"The {name} must be from 0 to 1, not {value}.")
+    check_sensitivity(sensitivity)
+    if not 0 <= min_overlap <= 1:
+        raise RungwatchError(f"The overlap must be from 0 to 1, not {min_overlap}.")
     if isinstance(model, str | Path):
         model = load_model(model)
     data = labelled(labels, options, progress)
