@@ -54,6 +54,12 @@ def test_a_short_climb_does_not_take_in_the_standing_after_it(narrow_model):
     assert np.median(late) < 1
 
 
+def test_the_next_action_ends_the_wait_at_the_top(narrow_model):
+    script = [Action("climb_up", rungs=8), Action("rest", seconds=1), Action("reach_side", seconds=6)]
+    found = [events(narrow_model, simulate(worker, script)) for worker in WORKERS]
+    assert np.median([climb.end - reach.start for climb, reach in (e for e in found if len(e) == 2)]) < 2
+
+
 def test_a_held_reach_is_one_event(narrow_model):
     assert exact(narrow_model, ["climb_up", Action("reach_side", seconds=20)]) >= 0.75
 

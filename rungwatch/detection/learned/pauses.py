@@ -61,7 +61,8 @@ class PauseBridge:
             (classes[:, self._climbs == way].max(axis=1, initial=0) > CLIMB_CHANCE) | (leading == way)
             for way in (-1, 1)
         ]
-        self._paused = np.concatenate([self._paused[-_REMEMBERED:], paused > PAUSE_CHANCE])
+        is_idle = (paused > PAUSE_CHANCE) & (decoded.leader < 0)  # Another action ends a pause.
+        self._paused = np.concatenate([self._paused[-_REMEMBERED:], is_idle])
         self._moving = np.concatenate([self._moving[-_REMEMBERED:], np.stack(moving, axis=1)])
         first, self._frames = self._frames, self._frames + len(paused)
         final: list[Path] = []
