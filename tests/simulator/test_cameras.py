@@ -90,8 +90,8 @@ def test_workers_share_a_recording_side_by_side(kind):
 @pytest.mark.parametrize("kind", ["kinect", "coco"])
 def test_the_study_tests_on_other_workers_who_are_never_lost_from_view(kind):
     training, test = study(kind)
-    assert [session.subject for session in training] == [f"worker0{number}" for number in range(1, 9)]
-    assert [session.subject for session in test] == [f"worker{number}" for number in range(101, 105)]
+    assert [session.subject for session in training] == [f"worker{number:02}" for number in range(1, 17)]
+    assert [session.subject for session in test] == [f"worker{number}" for number in range(101, 111)]
     assert all(len(stretches(session.recording)) == 1 for session in training + test)
 
 
